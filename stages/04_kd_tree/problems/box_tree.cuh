@@ -8,7 +8,7 @@
 #include <apod/context.hpp>
 #include <apod/points.hpp>
 #include <cmath>
-#include <stdexcept>
+#include <exception>
 #include <vector>
 
 namespace apod {
@@ -74,12 +74,23 @@ inline BoxTree allocate_tree(int count, Context& context) {
   return {context.storage<TreePoint>(count), context.storage<Box>(2 * leaves), count, leaves};
 }
 
+/// A copy to or from the device failed. std::runtime_error would add a quarter to every compile, for its strings.
+class CopyError : public std::exception {
+ public:
+  explicit CopyError(cudaError_t status) : status_(status) {}
+  const char* what() const noexcept override { return cudaGetErrorString(status_); }
+
+ private:
+  cudaError_t status_;
+};
+
 /// Copies the targets to the host, cuts each node's points across the longest side of their box, and copies back.
+/// @throws CopyError
 inline BoxTree build_on_host(Points targets, Context& context) {
   const auto copy = [&](void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind) {
     cudaError_t status = cudaMemcpyAsync(to, from, bytes, kind, context.stream());
     if (status == cudaSuccess) status = cudaStreamSynchronize(context.stream());
-    if (status != cudaSuccess) throw std::runtime_error(cudaGetErrorString(status));
+    if (status != cudaSuccess) throw CopyError(status);
   };
   const int count = targets.count;
   std::vector<float> x(count), y(count), z(count);
