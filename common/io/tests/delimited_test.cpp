@@ -129,6 +129,12 @@ TEST(Delimited, NoBadRowPassesInSilence) {
   for (const auto& [text, message] : cases) EXPECT_THAT(refusal_of(text), HasSubstr(message));
 }
 
+TEST(Delimited, AControlCharacterInANameDoesNotMakeAHeaderOfATitle) {
+  const LoadedCloud loaded = load_cloud_bytes("scan\nX;Y\rm\na;b;1;2\nc;d;3;4\n", "f");
+  EXPECT_EQ(positions_of(loaded.cloud), (Positions{{1, 2, 0}, {3, 4, 0}}));
+  EXPECT_THAT(loaded.notices, ElementsAre(HasSubstr("passed over 2 lines"), HasSubstr("2D")));
+}
+
 TEST(Delimited, AHeaderAloneIsAnEmptyCloud) {
   EXPECT_THAT(points_in("x,y,z\n"), IsEmpty());
   EXPECT_THAT(points_in("x y z\n"), IsEmpty());

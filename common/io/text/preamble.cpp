@@ -61,7 +61,8 @@ Cells axis_header(std::string_view line, const Preamble& preamble) {
     if (delimiter == ' ') std::erase_if(cells, [](const std::string& cell) { return cell.find_first_of("([") == 0; });
     const bool doubtful = commented || delimiter != preamble.dialect.delimiter;
     if (doubtful && preamble.width > 0 && cells.size() != preamble.width) continue;
-    const auto names = [&](int axis) { return std::ranges::count(cells, axis, axis_named) > 0; };
+    const auto axis_of = [](const std::string& cell) { return axis_named(printable(cell)); };  // as the table names it
+    const auto names = [&](int axis) { return std::ranges::count(cells, axis, axis_of) > 0; };
     if (names(0) && names(1)) return cells;
   }
   return {};
