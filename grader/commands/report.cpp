@@ -11,6 +11,7 @@
 #include "grader/history/run_files.hpp"
 #include "grader/history/run_sheets.hpp"
 #include "grader/report/documents.hpp"
+#include "grader/report/gaps.hpp"
 #include "grader/report/tables.hpp"
 
 namespace apod {
@@ -215,7 +216,7 @@ class ReportCommand final : public Command {
                          counted(document.filled.prompts, "'> Write' prompt")));
     }
     if (!missing.empty())
-      notice("shown as missing until you run:\n  " + joined({missing.begin(), missing.end()}, "\n  "));
+      notice("shown as missing until you run:\n  " + joined(reporting::fewest_commands(missing), "\n  "));
   }
 
   fs::path folder_;

@@ -6,6 +6,7 @@
 #include "grader/history/run_files.hpp"
 #include "grader/history/tests/made_up_runs.hpp"
 #include "grader/report/documents.hpp"
+#include "grader/report/gaps.hpp"
 #include "grader/report/plain_markdown.hpp"
 #include "grader/report/tables.hpp"
 
@@ -118,6 +119,17 @@ TEST(Tags, ThatMakeNoSenseAreRefusedWithTheirLine) {
                 ::testing::ThrowsMessage<InputError>(HasSubstr("report.md:3: ")))
         << tag;
   }
+}
+
+TEST(Gaps, AreFilledByOneBench) {
+  std::set<std::string> wanted{"apod bench 02/nearest", "apod bench 01/nearest 02/nearest", "apod tune 02/nearest",
+                               "apod bench --sizes 01/nearest"};
+  EXPECT_EQ(fewest_commands(wanted),
+            (Words{"apod bench 01/nearest 02/nearest", "apod bench --sizes 01/nearest", "apod tune 02/nearest"}));
+  wanted.insert("apod bench");
+  EXPECT_EQ(fewest_commands(wanted), (Words{"apod bench", "apod bench --sizes 01/nearest", "apod tune 02/nearest"}));
+  EXPECT_EQ(fewest_commands({"apod bench", "apod bench, on a GPU"}), Words{"apod bench, on a GPU"});
+  EXPECT_EQ(fewest_commands({"apod profile icp"}), Words{"apod profile icp"});
 }
 
 TEST(PlainMarkdown, CoversTheTemplatesBlocks) {
