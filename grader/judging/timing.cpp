@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <mutex>
 
 #include "common/base/clock.hpp"
@@ -17,11 +18,19 @@ constexpr double kTimedCheckBudget = 2e7;
 // What evicting the cache and two messages can add on the grader's clock, in the quickest call of a series.
 constexpr double kMessagingMs = 1.0;
 
-// Enough calls for a steady median, without spending long on slow ones.
-bool is_last_call(std::size_t number, double elapsed_ms, double slowest_ms, Pace pace) {
+// Enough calls for a steady median, without spending long on slow ones. `call` is told whether it is the last.
+std::vector<CallReport> calls_in_series(const std::function<CallReport(bool)>& call, double slowest_ms, Pace pace) {
+  constexpr std::size_t kMost = 41;
   const double series_ms = pace == Pace::kQuiet ? 250 : 0;
   const std::size_t fewest = slowest_ms > 100 ? 3 : 7;
-  return number >= 41 || (number >= fewest && number % 2 == 1 && elapsed_ms > series_ms);
+  const auto start = std::chrono::steady_clock::now();
+  std::vector<CallReport> calls;
+  for (bool last = false; !last;) {
+    const std::size_t number = calls.size() + 1;
+    last = number >= kMost || (number >= fewest && number % 2 == 1 && milliseconds_since(start) > series_ms);
+    calls.push_back(call(last));
+  }
+  return calls;
 }
 
 // The grader saw only the whole loop, so it is no witness to any one call.
@@ -55,7 +64,6 @@ void summarise_calls(const std::vector<CallReport>& calls, Timing& timing) {
 }
 
 Timing time_exercise(const Exercise& exercise, const Sources& sources, const Judging& judging, Pace pace) {
-  const bool in_a_loop = pace == Pace::kLoop;
   Random random(judging.seed, exercise.workload);
   const std::unique_ptr<Trial> trial = make_workload(exercise, random);
   Timing timing{exercise.workload, trial->describe(), workload_scale(exercise), trial->cost()};
@@ -72,20 +80,16 @@ Timing time_exercise(const Exercise& exercise, const Sources& sources, const Jud
     if (const Mismatch mismatch = trial->check(sample)) throw Failure(verdict::kWrongAnswer, *mismatch);
     return report;
   };
+  const auto varied_call = [&](bool check_inputs) {
+    trial->vary(random);
+    return checked_call(check_inputs, pace == Pace::kLoop);
+  };
 
   std::vector<CallReport> calls;
   try {
     const CallReport warm_up = checked_call(false);
-    if (in_a_loop) {
-      trial->vary(random);
-      calls = calls_of_loop(checked_call(true, true));
-    }
-    const auto start = std::chrono::steady_clock::now();
-    for (bool last = in_a_loop; !last;) {
-      last = is_last_call(calls.size() + 1, milliseconds_since(start), warm_up.milliseconds, pace);
-      trial->vary(random);
-      calls.push_back(checked_call(last));
-    }
+    calls = pace == Pace::kLoop ? calls_of_loop(varied_call(true))
+                                : calls_in_series(varied_call, warm_up.milliseconds, pace);
     timing.transfer_ms = exercise.on_host ? 0 : warm_up.upload_ms + calls.back().download_ms;
   } catch (const Failure& failure) {
     throw Failure(failure.verdict(),
