@@ -69,6 +69,27 @@ TEST_F(OnSlurm, AStudentChecksOnANode) {
   EXPECT_EQ(run_apod({"check", "00/icp", "--slurm"}, folder_ / "my work").exit_code, 1);
 }
 
+TEST_F(OnSlurm, AStudentBenchesProfilesAndTunesOnANode) {
+  const std::string only_on_node = R"(#include <cstdlib>
+constexpr int kSpare = 1;
+static const bool kOnNode = std::getenv("SLURM_JOB_ID") != nullptr || (std::abort(), false);
+)";
+  const std::filesystem::path work = folder_ / "my work";
+  ASSERT_EQ(run_apod({"init", work.string()}).exit_code, 0);
+  write_file(work / "00_cpu_reference/nearest.cpp", only_on_node + host_answers()[0].text);
+  write_file(work / "01_naive_gpu/transform.cu",
+             only_on_node + read_file(source_folder() / "stages/01_naive_gpu/solution/transform.cu"));
+  for (std::vector<std::string> words : std::vector<std::vector<std::string>>{
+           {"bench", "00/nearest"}, {"profile", "01/transform"}, {"tune", "00/nearest", "--set", "kSpare=1,2"}}) {
+    EXPECT_EQ(run_apod(words, work).exit_code, 1) << words[0];
+    words.insert(words.end(), {"--slurm", "--label", "it's on a node"});
+    const ProcessResult there = run_apod(words, work);
+    EXPECT_EQ(there.exit_code, 0) << there.out << there.err;
+  }
+  EXPECT_THAT(run_apod({"history"}, work).out, ::testing::AllOf(::testing::ContainsRegex("bench.*it's on a node"),
+                                                                ::testing::ContainsRegex("tune.*it's on a node")));
+}
+
 TEST(SlurmCommands, KeepEveryWordAsText) {
   const std::string word = "it's $(a) `b` \"c\"; \\ *\n";
   EXPECT_EQ(run_process({.arguments = {"sh", "-c", "printf %s " + shell_quoted(word)}}, Seconds(30)).out, word);
