@@ -126,10 +126,15 @@ class CrosscheckCommand final : public Command {
 
   void compare_verdicts(std::vector<Specimen>& specimens) {
     parallel_for(std::ssize(specimens), [&](std::int64_t i) {
-      specimens[i].emulated = observe({specimens[i].entry}, Target::kEmulator, judging_)[0];
+      const Entry& entry = specimens[i].entry;
+      specimens[i].emulated = observe({entry}, Target::kEmulator, judging_)[0];
+      try {
+        build_module(entry.exercise, *entry.sources, Target::kGpu, judging_.limits);
+      } catch (const Failure&) {  // NOLINT(bugprone-empty-catch): met again, and reported, on the card
+      }
     });
     const std::vector<CardBatch> batches = plan_batches(specimens);
-    constexpr std::size_t kMemoryEach = std::size_t{4} << 30;
+    constexpr std::size_t kMemoryEach = std::size(emulator::kSanitizerTools) * (std::size_t{4} << 30);
     const int side_by_side = std::clamp(static_cast<int>(find_card().card->memory / kMemoryEach), 1, core_count());
     parallel_for(std::ssize(batches), [&](std::int64_t i) { compare_batch(batches[i]); }, side_by_side);
   }
@@ -140,11 +145,11 @@ class CrosscheckCommand final : public Command {
     }
     std::vector<Entry> entries;
     for (const Specimen* specimen : batch.specimens) entries.push_back(specimen->entry);
-    std::vector<std::vector<Observation>> by_tool;
-    for (const char* tool : batch.tools) {
-      by_tool.push_back(observe(entries, Target::kGpu, patient_judging(),
-                                with_exact_memory(emulator::sanitizer_launcher(tool_, tool))));
-    }
+    std::vector<std::vector<Observation>> by_tool(batch.tools.size());
+    parallel_for(std::ssize(by_tool), [&](std::int64_t tool) {
+      by_tool[tool] = observe(entries, Target::kGpu, patient_judging(),
+                              with_exact_memory(emulator::sanitizer_launcher(tool_, batch.tools[tool])));
+    });
     for (std::size_t i = 0; i < entries.size(); ++i) {
       const Specimen& specimen = *batch.specimens[i];
       std::string text = "emulator " + specimen.emulated.verdict();
