@@ -9,7 +9,7 @@ function(apod_runner kind source)
   apod_configure(${target})
   # Modules find their libraries already loaded, wherever the kit has been moved to.
   target_link_libraries(${target} PRIVATE -Wl,--no-as-needed ${ARGN} apod_runner_main)
-  set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${APOD_LIBEXEC_DIR}" BUILD_RPATH_USE_ORIGIN ON)
+  set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${APOD_LIBEXEC_DIR}")
   add_dependencies(apod_runners ${target})
 endfunction()
 

@@ -35,6 +35,12 @@ TEST_F(Commands, InitNeverOverwrites) {
   EXPECT_TRUE(std::filesystem::exists(file_of("01/transform")));
 }
 
+TEST_F(Commands, LoadNoLibraryFromTheCurrentFolder) {
+  for (const char* library : {"libz.so.1", "libstdc++.so.6", "libc.so.6"}) write_file(work_ / library, "a student's");
+  const ProcessResult run = apod({"status"});
+  EXPECT_EQ(run.exit_code, 0) << run.err;
+}
+
 TEST_F(Commands, StatusFollowsTheWork) {
   EXPECT_EQ(first_state(), "not_started");
   EXPECT_EQ(apod({"check", "00/nearest"}).exit_code, 1);

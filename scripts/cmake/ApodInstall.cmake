@@ -3,7 +3,10 @@
 function(apod_install destination)
   foreach(target IN LISTS ARGN)
     if(TARGET ${target})
-      set_target_properties(${target} PROPERTIES INSTALL_RPATH "$ORIGIN" INSTALL_RPATH_USE_LINK_PATH ON)
+      # A search path that CMake must rewrite on installing is padded with empty entries. To the loader those mean the
+      # current folder, which may be a submission.
+      set_target_properties(${target} PROPERTIES
+                            INSTALL_RPATH "$ORIGIN" INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
       install(TARGETS ${target} DESTINATION "${destination}" COMPONENT kit)
     endif()
   endforeach()

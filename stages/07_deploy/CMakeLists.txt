@@ -10,7 +10,7 @@ target_link_libraries(apod_register PUBLIC Eigen3::Eigen PRIVATE apod_algorithms
 set_target_properties(apod_register PROPERTIES
   OUTPUT_NAME apod EXPORT_NAME apod LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib"
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
-  INTERFACE_COMPILE_FEATURES cxx_std_17 INSTALL_RPATH_USE_LINK_PATH ON)
+  INTERFACE_COMPILE_FEATURES cxx_std_17 INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
 
 set(package_folder "${CMAKE_INSTALL_LIBDIR}/cmake/apod")
 write_basic_package_version_file(apodConfigVersion.cmake COMPATIBILITY SameMajorVersion)
