@@ -19,20 +19,29 @@ struct Sums {
   }
 };
 
-/// The sum of one thread's part of the terms begin .. end - 1, when `width` threads, a power of two, take turns.
-/// `Terms::kLoads` loads are in flight before the first is used.
+/// Starts to bring an address into the L2 cache. It costs no register, and nothing waits for it.
+__device__ inline void prefetch(const void* address) { asm volatile("prefetch.global.L2 [%0];" ::"l"(address)); }
+
+/// The sum of one thread's part of the terms begin .. end - 1, when `width` threads take turns. `Terms::kLoads` loads
+/// are in flight before the first is used, and where there is a `terms.prefetch(i)`, it is told of the next ones.
+/// `skew` rotates the order of those loads. Groups whose terms lie 16 or 32 apart need different ones, or every load
+/// would find all of them in the same banks of the L1 cache.
 template <class Terms>
 __device__ typename Terms::Sum sum_strided(const Terms& terms, unsigned begin, unsigned end, unsigned rank,
-                                           unsigned width) {
+                                           unsigned width, unsigned skew = 0) {
   typename Terms::Sum sum{};
-  // Starting at a multiple of the width keeps each request within as few cache lines as can be.
-  const unsigned aligned = begin & ~(min(width, unsigned{kWarpSize}) - 1);
+  // A whole warp starts at a multiple of its size, so that each request is for one cache line.
+  const unsigned aligned = width >= kWarpSize ? begin / kWarpSize * kWarpSize : begin;
   for (unsigned first = aligned + rank; first < end; first += Terms::kLoads * width) {
     typename Terms::Term loaded[Terms::kLoads];
 #pragma unroll
     for (int turn = 0; turn < Terms::kLoads; ++turn) {
-      const unsigned i = first + turn * width;
-      loaded[turn] = (turn > 0 || i >= begin) && i < end ? terms.load(i) : typename Terms::Term{};
+      const unsigned i = first + (turn + skew) % Terms::kLoads * width;
+      loaded[turn] = i >= begin && i < end ? terms.load(i) : typename Terms::Term{};
+    }
+    if constexpr (requires { terms.prefetch(0); }) {
+      const unsigned i = first - rank + (width + rank) * Terms::kLoads;
+      if (i < end) terms.prefetch(i);
     }
 #pragma unroll
     for (const auto& term : loaded) Terms::add(sum, term);

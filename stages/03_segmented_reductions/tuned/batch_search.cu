@@ -21,6 +21,7 @@ struct CubeTerms {
   using Term = float3;
   using Sum = reduction::Sums<double, 4>;
   static constexpr int kLoads = 8;
+  static constexpr int kTermsPerLane = 16;
   static constexpr int kBlocks = 4;
 
   Points points;

@@ -4,10 +4,11 @@
 /// `reduce` is told what to add by a small struct, which is passed to its kernels by value:
 ///
 ///     struct Terms {
-///       using Term = float;                 // what one load gives; adding Term{} must change nothing
+///       using Term = float;                       // what one load gives; adding Term{} must change nothing
 ///       using Sum = Sums<double, 1>;
-///       static constexpr int kLoads = 8;    // how many terms a thread loads before it adds any
-///       static constexpr int kBlocks = 8;   // blocks of 128 threads that a multiprocessor must have registers for
+///       static constexpr int kLoads = 8;          // how many terms a thread loads before it adds any
+///       static constexpr int kTermsPerLane = 16;  // a longer segment is shared among several lanes
+///       static constexpr int kBlocks = 8;         // of 128 threads, that a multiprocessor must have registers for
 ///       __device__ Term load(unsigned i) const;
 ///       __device__ static void add(Sum& sum, const Term& term);
 ///       __device__ void finish(int segment, const Sum& sum, int size) const;  // called once for each segment
@@ -75,11 +76,13 @@ void reduce(const Terms& terms, int count, Segments objects, Context& context) {
   // Short shares spread a small input over the card. Long ones spend less of their time finding where they start.
   constexpr unsigned kShortestShare = 256;
   constexpr unsigned kLongestShare = 4096;
-  constexpr unsigned kSharesWanted = 4096;
+  // As many as a card of 128 multiprocessors runs at once: a few more would leave it nearly idle for a second wave.
+  constexpr unsigned kSharesWanted = 128 * Terms::kBlocks * kWalkThreads / kWarpSize;
   const auto [offsets, segments] = objects;
   if (segments == 0) return;
   const unsigned steps = static_cast<unsigned>(count) + segments;
-  const unsigned share_steps = std::min(kLongestShare, (steps / kSharesWanted / kShortestShare + 1) * kShortestShare);
+  const unsigned share_steps =
+      std::clamp((steps / kSharesWanted / kWarpSize + 1) * kWarpSize, kShortestShare, kLongestShare);
   const unsigned shares = (steps - 1) / share_steps + 1;
 
   using Sum = typename Terms::Sum;

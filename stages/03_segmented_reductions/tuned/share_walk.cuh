@@ -53,25 +53,53 @@ struct Share {
   }
 };
 
-/// The next few pieces, which the warp sums side by side with 2^shift lanes each.
-struct Round {
-  int pieces;
-  int shift;
+/// A lane's place in a round, in which the warp sums the next few pieces side by side.
+struct Seat {
+  unsigned pieces;  ///< In the whole round.
+  unsigned piece;   ///< Which of them is this lane's. A lane that is left over has `pieces` here.
+  unsigned rank;    ///< Among the lanes of that piece,
+  unsigned width;   ///< of which there are this many.
 };
 
-constexpr int kWholeWarp = 5;      // as a shift
-constexpr int kTermsPerLane = 16;  // a longer piece needs a wider group, or the other lanes would wait for it
+/// Lane j holds the j-th next piece. Each gets a lane for every kTermsPerLane terms, for as long as the lanes last, so
+/// that none waits long for another. A piece that would be alone gets them all.
+template <unsigned kTermsPerLane>
+__device__ Seat find_seat(const Piece& held, unsigned lane) {
+  const unsigned wanted =
+      held.present ? max((held.end - held.begin + kTermsPerLane - 1) / kTermsPerLane, 1u) : kWarpSize + 1;
+  if (__all_sync(kAllLanes, wanted == 1)) return {kWarpSize, lane, 0, 1};
 
-/// Lane j holds the j-th next piece. Takes the narrowest groups of which more than half would have a piece to sum.
-__device__ inline Round plan_round(const Piece& mine) {
+  unsigned wanted_so_far = wanted;
 #pragma unroll
-  for (int shift = 0; shift < kWholeWarp; ++shift) {
-    const bool fits = mine.present && mine.end - mine.begin <= (kTermsPerLane << shift);
-    const int groups = kWarpSize >> shift;
-    const int leading = __clz(__brev(~__ballot_sync(kAllLanes, fits)));
-    if (leading > groups / 2) return {min(leading, groups), shift};
+  for (unsigned distance = 1; distance < kWarpSize; distance *= 2) {
+    const unsigned earlier = __shfl_up_sync(kAllLanes, wanted_so_far, distance);
+    if (lane >= distance) wanted_so_far += earlier;
   }
-  return {1, kWholeWarp};
+  const unsigned pieces = __popc(__ballot_sync(kAllLanes, wanted_so_far <= kWarpSize));
+  if (pieces <= 1) return {1, 0, lane, kWarpSize};
+
+  unsigned piece = 0;
+#pragma unroll
+  for (unsigned step = kWarpSize / 2; step > 0; step /= 2) {
+    if (__shfl_sync(kAllLanes, wanted_so_far, piece + step - 1) <= lane) piece += step;
+  }
+  const unsigned width = __shfl_sync(kAllLanes, wanted, piece);
+  const unsigned rank = lane - __shfl_sync(kAllLanes, wanted_so_far - wanted, piece);
+  return {pieces, piece, rank, piece < pieces ? width : 1};
+}
+
+/// Gives the first lane of each piece the total of its lanes. The whole warp must call it.
+template <class Sum>
+__device__ Sum sum_over_piece(Sum sum, const Seat& seat) {
+#pragma unroll 1
+  for (unsigned distance = 1; __any_sync(kAllLanes, distance < seat.width); distance *= 2) {
+#pragma unroll
+    for (auto& value : sum.value) {
+      const auto later = __shfl_down_sync(kAllLanes, value, distance);
+      if (seat.rank + distance < seat.width) value += later;
+    }
+  }
+  return sum;
 }
 
 /// A segment that began in an earlier share and ends in this one.
@@ -103,29 +131,27 @@ __device__ void walk_share(const Terms& terms, const Share& share, unsigned inde
   }
 
   while (__any_sync(kAllLanes, ahead.present)) {
-    const Round round = plan_round(ahead);
-    const uint2 later = share.bounds(next + round.pieces + lane);  // asked for now, so that it arrives with the terms
+    const Seat seat = find_seat<Terms::kTermsPerLane>(ahead, lane);
+    const uint2 later = share.bounds(next + seat.pieces + lane);  // asked for now, so that it arrives with the terms
 
-    const unsigned width = 1u << round.shift;
-    const unsigned group = lane >> round.shift;
-    const unsigned rank = lane & (width - 1);
-    const unsigned begin = __shfl_sync(kAllLanes, ahead.begin, group);
-    const unsigned group_end = __shfl_sync(kAllLanes, ahead.end, group);
-    const unsigned end = group < round.pieces ? group_end : 0;
+    const bool seated = seat.piece < seat.pieces;
+    const unsigned begin = __shfl_sync(kAllLanes, ahead.begin, seat.piece);
+    const unsigned piece_end = __shfl_sync(kAllLanes, ahead.end, seat.piece);
+    const unsigned end = seated ? piece_end : 0;
     typename Terms::Sum sum{};
-    if (end > begin) sum = sum_strided(terms, begin, end, rank, width);
-    sum = sum_over_lanes(sum, width);
+    if (end > begin) sum = sum_strided(terms, begin, end, seat.rank, seat.width, seat.piece);
+    sum = sum_over_piece(sum, seat);
 
-    const bool starts = __ballot_sync(kAllLanes, ahead.starts) >> group & 1;
-    const bool finishes = __ballot_sync(kAllLanes, ahead.finishes) >> group & 1;
-    if (rank == 0 && group < round.pieces) {
+    const bool starts = __ballot_sync(kAllLanes, ahead.starts) >> seat.piece & 1;
+    const bool finishes = __ballot_sync(kAllLanes, ahead.finishes) >> seat.piece & 1;
+    if (seat.rank == 0 && seated) {
       if (starts && finishes) {
-        terms.finish(next + group, sum, end - begin);
+        terms.finish(next + seat.piece, sum, end - begin);
       } else {
         (finishes ? loose.closing : loose.open)[index] = sum;
       }
     }
-    next += round.pieces;
+    next += seat.pieces;
     ahead = share.piece(next + lane, later);
   }
 }

@@ -120,8 +120,8 @@ INSTANTIATE_TEST_SUITE_P(
                       listed_shape("starts_on_shares", std::vector(600, 256)),
                       Shape{"long_among_empty", long_among_empty}, filled_shape("tiny", {0, 17, false}, 300000),
                       filled_shape("sixteens", {16, 16}, 50000), filled_shape("small", {1, 300}, 300000),
-                      filled_shape("middling", {30, 140, false}, 100000), filled_shape("skewed", {4, 8000}, 500000),
-                      filled_shape("lopsided", {1, 200000}, 1000000),
+                      filled_shape("thirty_twos", {32, 32}, 50000), filled_shape("middling", {30, 140, false}, 100000),
+                      filled_shape("skewed", {4, 8000}, 500000), filled_shape("lopsided", {1, 200000}, 1000000),
                       filled_shape("far_from_origin", {4, 8000}, 300000, 1e5)),
     ::testing::PrintToStringParamName());
 
