@@ -148,7 +148,7 @@ class CrosscheckCommand final : public Command {
     std::vector<std::vector<Observation>> by_tool(batch.tools.size());
     parallel_for(std::ssize(by_tool), [&](std::int64_t tool) {
       by_tool[tool] = observe(entries, Target::kGpu, patient_judging(),
-                              with_exact_memory(emulator::sanitizer_launcher(tool_, batch.tools[tool])));
+                              with_exact_memory(emulator::quick_sanitizer_launcher(tool_, batch.tools[tool])));
     });
     for (std::size_t i = 0; i < entries.size(); ++i) {
       const Specimen& specimen = *batch.specimens[i];

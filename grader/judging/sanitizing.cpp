@@ -109,7 +109,8 @@ void sanitize(const Entry& entry, const Module& module, const Judging& judging, 
   std::vector<std::future<Assessment>> passes;
   for (const char* tool : emulator::kSanitizerTools) {
     passes.push_back(std::async(std::launch::async, [&, tool] {
-      return SanitizerPass(entry, module, judging, emulator::sanitizer_launcher(*sanitizer, tool)).run();
+      const auto launcher = judging.for_marks ? emulator::sanitizer_launcher : emulator::quick_sanitizer_launcher;
+      return SanitizerPass(entry, module, judging, launcher(*sanitizer, tool)).run();
     }));
   }
   Assessment all;

@@ -6,6 +6,7 @@
 #include <charconv>
 #include <optional>
 
+#include "common/base/process.hpp"
 #include "common/base/text.hpp"
 
 namespace apod::emulator {
@@ -153,6 +154,16 @@ std::vector<std::string> sanitizer_launcher(const std::filesystem::path& sanitiz
   words.insert(words.end(), {"--report-api-errors", "no", "--show-backtrace", "device", "--print-limit", "64"});
   if (tool == "memcheck") words.insert(words.end(), {"--padding", "4096"});  // or an overrun lands in the next array
   if (tool == "racecheck") words.insert(words.end(), {"--racecheck-report", "hazard"});  // which names the threads
+  return words;
+}
+
+std::vector<std::string> quick_sanitizer_launcher(const std::filesystem::path& sanitizer, const std::string& tool) {
+  std::vector<std::string> words = sanitizer_launcher(sanitizer, tool);
+  if (tool != "racecheck") return words;
+  const std::string option = "--kernel-name-exclude";
+  const ProcessResult help = run_process({.arguments = {sanitizer.string(), "--help"}}, Seconds(30));
+  words.push_back(mentions(help.out, option) ? option : "--kernel-regex-exclude");  // as CUDA 12.2 still calls it
+  words.emplace_back("kns=DeviceRadixSort");
   return words;
 }
 

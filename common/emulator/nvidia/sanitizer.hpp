@@ -22,6 +22,10 @@ constexpr const char* sanitizer_tool_for(std::string_view kind) {
 /// What goes before a program and its arguments. The reports join the program's standard output, under a prefix.
 std::vector<std::string> sanitizer_launcher(const std::filesystem::path& sanitizer, const std::string& tool);
 
+/// The same, but racecheck passes over CUB's sort, which the context lends and which would take most of its time.
+/// Kernels are told by name, so this is not for marks.
+std::vector<std::string> quick_sanitizer_launcher(const std::filesystem::path& sanitizer, const std::string& tool);
+
 /// The faults reported in that output, one of each kind for a line. Only lines of `files` are named.
 std::vector<Finding> sanitizer_findings(std::string_view output, const std::vector<std::string>& files);
 

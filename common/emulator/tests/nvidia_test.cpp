@@ -1,6 +1,7 @@
 // The reports here are from the tools of CUDA 13.0.
 #include <gmock/gmock.h>
 
+#include "common/base/files.hpp"
 #include "common/base/text.hpp"
 #include "common/emulator/nvidia/counters.hpp"
 #include "common/emulator/nvidia/sanitizer.hpp"
@@ -12,6 +13,19 @@ std::vector<Finding> findings_of(std::string_view reports) {
   const std::string output =
       "========= Invalid __global__ read, says the program\nhalf a line" + indented(reports, "=apod-sanitizer= ");
   return sanitizer_findings(output, {"my/defaults.cu", "my/faults.cu"});
+}
+
+TEST(Sanitizer, IsToldToSpareTheSortInTheWordsOfItsVersion) {
+  const TemporaryFolder folder;
+  const std::filesystem::path program = folder / "compute-sanitizer";
+  for (const std::string option : {"--kernel-name-exclude", "--kernel-regex-exclude"}) {
+    write_file(program, "#!/bin/sh\necho '  " + option + " arg'\n");
+    std::filesystem::permissions(program, std::filesystem::perms::owner_all);
+    std::vector<std::string> expected = sanitizer_launcher(program, "racecheck");
+    expected.insert(expected.end(), {option, "kns=DeviceRadixSort"});
+    EXPECT_EQ(quick_sanitizer_launcher(program, "racecheck"), expected);
+  }
+  EXPECT_EQ(quick_sanitizer_launcher(program, "memcheck"), sanitizer_launcher(program, "memcheck"));
 }
 
 TEST(Sanitizer, GivesAnOverrunToTheOwnLineThatCalledTheLibrary) {
