@@ -211,6 +211,10 @@ class ReportCommand final : public Command {
     std::set<std::string> missing;
     for (const Document& document : documents) {
       missing.insert(document.filled.missing.begin(), document.filled.missing.end());
+      for (const std::string& absent : document.filled.not_in_course) {
+        notice(
+            fmt::format("{}: {}. Wait for its stage, or delete the tags", document.prose.filename().string(), absent));
+      }
       if (document.filled.prompts == 0) continue;
       notice(fmt::format("{} still has {} to replace", document.prose.filename().string(),
                          counted(document.filled.prompts, "'> Write' prompt")));

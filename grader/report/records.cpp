@@ -28,6 +28,24 @@ std::string with_label(const std::string& command, const std::string& label) {
 
 bool is_standard(Timed timed) { return timed->usual_workload && timed->share == 1; }
 
+bool filter_names(const std::string& filter, const std::string& id, const std::string& problem) {
+  return filter == id || filter == problem || id.starts_with(filter + "/");
+}
+
+// The template mentions stages that a course may leave out. A handout knows nothing of those, not even their exercises.
+bool may_be_left_out(const std::string& filter) {
+  const std::string stage = filter.substr(0, filter.find('/'));
+  bool stage_is_in_kit = false;
+  for (const Stage& known : kit_stages()) {
+    for (const Exercise& exercise : known.exercises) {
+      if (filter_names(filter, exercise.id, exercise.problem->name)) return true;
+      stage_is_in_kit |= exercise.id.starts_with(stage + "/");
+    }
+  }
+  const bool is_number = stage.size() == 2 && stage.find_first_not_of("0123456789") == std::string::npos;
+  return is_number ? !stage_is_in_kit : find_problem(filter) != nullptr;
+}
+
 // Each node of a cluster times the CPU reference for itself. Speedups on one workload need one divisor, and the
 // quickest flatters least.
 void share_reference_times(std::vector<Run>& runs) {
@@ -123,28 +141,23 @@ const history::Machine& Records::machine() const {
 }
 
 Words Records::ids(const Words& filters) const {
-  const auto names = [](const std::string& filter, const std::string& id, const std::string& problem) {
-    return filter == id || filter == problem || id.starts_with(filter + "/");
-  };
-  const auto in_kit = [&](const std::string& filter) {  // a course may leave out what the template mentions
-    return std::ranges::any_of(kit_stages(), [&](const Stage& stage) {
-      return std::ranges::any_of(stage.exercises,
-                                 [&](const Exercise& one) { return names(filter, one.id, one.problem->name); });
-    });
-  };
   Words chosen;
   std::set<std::string> unused(filters.begin(), filters.end());
   for (const auto& [id, problem] : problem_by_id_) {
     bool wanted = filters.empty();
     for (const std::string& filter : filters) {
-      if (!names(filter, id, problem)) continue;
+      if (!filter_names(filter, id, problem)) continue;
       wanted = true;
       unused.erase(filter);
     }
     if (wanted) chosen.push_back(id);
   }
   for (const std::string& filter : unused) {
-    if (!in_kit(filter)) throw InputError(fmt::format("'{}' is no stage, exercise or problem", printable(filter)));
+    if (!may_be_left_out(filter))
+      throw InputError(fmt::format("'{}' is no stage, exercise or problem", printable(filter)));
+  }
+  if (chosen.empty() && !filters.empty()) {
+    throw NotInCourse(fmt::format("{} is not timed in this course", printable(joined(filters, " "))));
   }
   return chosen;
 }

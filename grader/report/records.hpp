@@ -4,6 +4,7 @@
 
 #include <stdexcept>
 
+#include "common/base/error.hpp"
 #include "grader/history/run.hpp"
 #include "grader/workspace/workspace.hpp"
 
@@ -15,6 +16,12 @@ using Words = std::vector<std::string>;
 class Missing : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
+};
+
+/// What was asked for cannot be measured: the course leaves it out, or has not released it yet.
+class NotInCourse : public InputError {
+ public:
+  using InputError::InputError;
 };
 
 /// A measurement, with the run that holds it.
@@ -49,7 +56,8 @@ class Records {
   /// As the latest run with the card saw it. @throws Missing
   const history::Machine& machine() const;
 
-  /// The exercises that the words name, each a stage's number, an id or a problem; all for no words. @throws InputError
+  /// The exercises that the words name, each a stage's number, an id or a problem; all for no words.
+  /// @throws NotInCourse if none of them is timed in this course. @throws InputError for a word that names nothing.
   Words ids(const Words& filters) const;
 
   /// The latest time, on the course's workload, of one version of the code: that which was last timed with this label,

@@ -82,6 +82,9 @@ class TagFiller {
       filled_.missing.insert(missing.what());
       text = is_block ? fmt::format("**\\[missing {}: run {}\\]**", name, markdown_text(missing.what()))
                       : "**\\[missing\\]**";
+    } catch (const NotInCourse& absent) {
+      filled_.not_in_course.insert(absent.what());
+      text = fmt::format("**\\[{}\\]**", markdown_text(absent.what()));
     }
     return is_block ? fmt::format("\n\n{}\n\n", text) : text;
   }

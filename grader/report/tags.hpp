@@ -12,9 +12,10 @@ namespace apod::reporting {
 
 struct Filled {
   std::string markdown;
-  std::map<std::string, Plot> plots;  ///< By the path that the Markdown gives them, which ends in `.svg`.
-  std::set<std::string> missing;      ///< The commands that would measure what is shown as missing.
-  int prompts = 0;                    ///< The template's `> Write:` lines that are still there.
+  std::map<std::string, Plot> plots;    ///< By the path that the Markdown gives them, which ends in `.svg`.
+  std::set<std::string> missing;        ///< The commands that would measure what is shown as missing.
+  std::set<std::string> not_in_course;  ///< What is shown in place of tags about stages that the course lacks.
+  int prompts = 0;                      ///< The template's `> Write:` lines that are still there.
 };
 
 /// Tags in code and in comments are left as they are. Without `can_draw`, a plot becomes a line that says why not.

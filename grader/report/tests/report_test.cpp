@@ -121,6 +121,31 @@ TEST(Tags, ThatMakeNoSenseAreRefusedWithTheirLine) {
   }
 }
 
+TEST(Tags, AboutAStageThatTheCourseOrTheKitLacksSaySo) {
+  const Records records({}, load_course().select({"01"}), "");
+  const Filled filled =
+      fill_tags("{{time 02/nearest}} {{bound 99/next}}\n\n{{table improvements 99}}", "f", records, true);
+  EXPECT_THAT(filled.markdown, AllOf(HasSubstr("02/nearest is not timed"), HasSubstr("99 is not timed")));
+  EXPECT_EQ(filled.not_in_course.size(), 3);
+  EXPECT_THAT(filled.missing, ::testing::IsEmpty());
+  EXPECT_EQ(records.ids({"01/nearest", "99"}), Words{"01/nearest"});
+}
+
+TEST(Template, IsFilledForACourseOfAnyOneStage) {
+  for (const Stage& stage : kit_stages()) {
+    const Records records({}, stage.exercises, "");
+    for (const char* name : {"report.md", "slides.md"}) {
+      const Filled filled = fill_tags(read_file(kit::share_folder() / "report_template" / name), name, records, true);
+      for (const std::string& command : filled.missing) {
+        const std::size_t slash = command.find('/');
+        if (slash == std::string::npos) continue;
+        EXPECT_EQ(command.substr(slash - 2, 2), stage.folder.substr(0, 2)) << command;
+      }
+      EXPECT_FALSE(filled.missing.empty());
+    }
+  }
+}
+
 TEST(Gaps, AreFilledByOneBench) {
   std::set<std::string> wanted{"apod bench 02/nearest", "apod bench 01/nearest 02/nearest", "apod tune 02/nearest",
                                "apod bench --sizes 01/nearest"};
