@@ -51,7 +51,7 @@ Mismatch find_unfit(const Buffer& output) {
   const auto unwritten = std::count_if(values, values + output.count(), is_poison<T>);
   const bool all = static_cast<std::size_t>(unwritten) == output.count();
   const bool only_the_end = *first + unwritten == output.count();
-  return fmt::format("{}[{}] was never written ({} of {} were not)\n{}", output.name, *first, with_commas(unwritten),
+  return fmt::format("{}[{}] was never written (unwritten: {} of {})\n{}", output.name, *first, with_commas(unwritten),
                      counted(static_cast<std::int64_t>(output.count()), "value"),
                      all ? "nothing set this array. Outputs start as garbage, so adding to them is not enough"
                      : only_the_end ? "they are the last ones: is the number of blocks, or of rounds, rounded up?"

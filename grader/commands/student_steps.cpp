@@ -13,6 +13,7 @@ namespace {
 
 // Real clouds are far larger than the cases that the course's limit is meant for.
 constexpr double kApplicationCallSeconds = 600;
+constexpr double kPatienceMs = 3000;  // after which silence looks like a hang
 
 class RunningExercise final : public StudentStep {
  public:
@@ -26,7 +27,12 @@ class RunningExercise final : public StudentStep {
 
   double run(Call& call) override {
     try {
-      return session_.run(call).milliseconds;
+      const double milliseconds = session_.run(call).milliseconds;
+      if (spent_ms_ < kPatienceMs && spent_ms_ + milliseconds >= kPatienceMs) {
+        notice(fmt::format("still working: your {} takes {:.2f} s a call on this data", id(), milliseconds / 1e3));
+      }
+      spent_ms_ += milliseconds;
+      return milliseconds;
     } catch (const Failure& failure) {
       throw InputError(fmt::format("your {} failed on this data: {}\n{}", id(), verdict_in_words(failure.verdict()),
                                    failure.what()));
@@ -36,6 +42,7 @@ class RunningExercise final : public StudentStep {
  private:
   Exercise exercise_;
   Session session_;
+  double spent_ms_ = 0;
 };
 
 std::unique_ptr<StudentStep> find_student_step(const std::filesystem::path& folder, const std::string& problem,
