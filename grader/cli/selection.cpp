@@ -54,7 +54,8 @@ std::vector<Option> Selection::options() {
 void Selection::open(bool watches) {
   if (solutions_ && !folder_.empty()) throw InputError("give --dir or --solutions, not both");
   if (!solutions_) workspace_ = Workspace::open(folder_);
-  const Course& course = course_ = workspace_ ? workspace_->course(course_file_) : load_course(course_file_);
+  const Course& course = course_ =
+      workspace_ ? workspace_->course(course_file_) : load_course_or_whole_kit(course_file_);
   exercises_ = course.select(ids_);
   if (workspace_) remote_.follow(*workspace_);
   if (is_remote() && watches) return;

@@ -33,6 +33,7 @@ constexpr Column kCountColumns[] = {
     {"local B", "local_bytes"},
     {"to device B", "host_to_device_bytes"},
     {"to host B", "device_to_host_bytes"},
+    {"overlapped B", "overlapped_copy_bytes"},
 };
 
 std::string cell_text(const Column& column, const Counts& counts) {

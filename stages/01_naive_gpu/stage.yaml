@@ -1,6 +1,28 @@
 format: 1
 title: A naive GPU port
 exercises:
+  - name: polar
+    edition: 2
+    points: 3
+    workload: beams_4m
+    technique:
+      case: round
+      rules:
+        - count: host_to_device_bytes
+          per: problem_bytes
+          at_least: 0.3
+          otherwise: &copy Allocate with cudaMalloc, and move the arrays with cudaMemcpy.
+        - {count: device_to_host_bytes, per: problem_bytes, at_least: 0.6, otherwise: *copy}
+        - count: host_accesses
+          per: problem_bytes
+          beyond: small_blocks
+          at_most: 0.05  # a loop over the beams makes it 0.08 for each array that it touches
+          otherwise: The host should only allocate, copy with cudaMemcpy and launch. Leave every loop over the beams to the kernel.
+    hints:
+      - Start from the primer's program. You need three arrays on the device, of count * sizeof(float) bytes each.
+      - Copy the ranges in before the launch, and x and y out after it. The destination comes first in cudaMemcpy.
+      - Keep one cudaError_t, and take each step only while it is cudaSuccess. Set it from cudaGetLastError() after the launch.
+      - Start the device pointers as nullptr, and free all three at the end, whatever happened. Freeing nullptr does nothing.
   - name: transform
     points: 3
     speed_points: 1
@@ -45,7 +67,6 @@ benchmarks:
   - {name: nearest/naive, exercise: nearest, file: solution/nearest.cu, workloads: [surface_64k]}
   - {name: convolve/naive, exercise: convolve, file: solution/convolve.cu, workloads: [scans_3x3, scans_5x5, scans_9x9]}
   - {name: transform/naive, exercise: transform, file: solution/transform.cu, workloads: [cube_4m]}
-  - {name: transform/tuned, exercise: transform, file: tuned/solution/transform.cu, workloads: [cube_4m]}
   - {name: moments/atomic, exercise: moments, file: solution/moments.cu, workloads: [pairs_256k]}
   - {name: moments/tuned, exercise: moments, file: tuned/solution/moments.cu, workloads: [pairs_256k]}
 copy_limits:

@@ -45,10 +45,35 @@ exercises:
       - Patch cell (r, c) is grid cell (top + r - filter.rows / 2, left + c - filter.columns / 2). Store 0 where that is outside the grid.
       - Threads whose output lies outside the grid still load. They leave after the barrier, not before it.
       - For speed, let a thread compute about eight outputs, so that each weight and each step of the loops serves them all.
+  - name: gemm
+    edition: 2
+    points: 5
+    speed_points: 2
+    workload: wide_layer
+    previous: solution/gemm_naive.cu
+    technique:
+      case: round
+      rules:
+        - count: global_load_bytes
+          per: problem_operations
+          at_most: 0.75  # tiles of 8 make it 0.5, a tile of only one matrix 2, and none 4
+          otherwise: Threads still fetch their own rows or columns from global memory. A block should fetch a tile of each matrix once.
+        - count: shared_load_bytes
+          per: problem_operations
+          at_least: 0.1
+          otherwise: The products hardly read shared memory. Take their factors from the block's tiles.
+    hints:
+      - Thread (y, x) of a block has the output at row top + y and column left + x. Keep its sum in a register for the whole kernel.
+      - At the step that starts at `first`, that thread fetches features(row, first + x) and weights(first + y, column).
+      - Each of the two fetches has a test of its own, and stores 0 if it fails. A thread with no output may still have an element to fetch.
+      - Number the tiles of rows along the grid's x, which alone goes past 65,535. Keep threadIdx.x on the columns, so that reads coalesce.
 benchmarks:
+  - {name: gemm/naive, exercise: gemm, file: solution/gemm_naive.cu, workloads: &layers [wide_layer, narrow_layer]}
+  - {name: gemm/tiled, exercise: gemm, file: solution/gemm.cu, workloads: *layers}
+  - {name: gemm/registers, exercise: gemm, file: solution/gemm_registers.cu, workloads: *layers}
   - {name: nearest/tiled, exercise: nearest, file: solution/nearest.cu, workloads: [surface_64k]}
   - {name: nearest/registers, exercise: nearest, file: solution/nearest_registers.cu, workloads: [surface_64k]}
-  - {name: nearest/tuned, exercise: nearest, file: tuned/solution/nearest.cu, workloads: [surface_16k, surface_64k]}
+  - {name: nearest/tuned, exercise: nearest, file: tuned/solution/nearest.cu, workloads: [surface_16k, surface_64k, clusters_64k]}
   - {name: convolve/tiled, exercise: convolve, file: solution/convolve.cu, workloads: &scans [scans_3x3, scans_5x5, scans_9x9]}
   - {name: convolve/unrolled, exercise: convolve, file: solution/convolve_unrolled.cu, workloads: *scans}
   - {name: convolve/tuned, exercise: convolve, file: tuned/solution/convolve.cu, workloads: *scans}

@@ -117,11 +117,65 @@ exercises:
       - Convert both points to double before multiplying. A float product far from the origin has already lost the
         digits that the cross-covariance is made of.
       - Put each warp's totals in __shared__ double by_warp[warps][17]. After one barrier, thread n adds column n.
+  - name: compact
+    edition: 2
+    points: 5
+    speed_points: 2
+    workload: half_4m
+    technique:
+      case: round
+      rules:
+        - count: global_load_bytes
+          per: problem_bytes
+          at_most: 4  # a thread that counts the flags before it in its block makes it 30
+          otherwise: Threads count the same flags over and over. Let a prefix sum share that work.
+        - count: shared_load_bytes
+          per: problem_bytes
+          at_least: 0.002
+          otherwise: Write the prefix sum within a block yourself, through shared memory. context.exclusive_scan is for the blocks' totals.
+    hints:
+      - __shfl_up_sync(0xffffffff, value, d) gives the value of the lane d before. Add it for d = 1, 2, 4, 8 and 16, but only if lane >= d.
+      - Lane 31 then has its warp's total. Put those in shared memory, and after a barrier add the totals of the warps before yours.
+      - The last thread's inclusive sum is its block's count. Threads beyond the points take part, with a flag of 0.
+      - A point that stays goes to its block's start, plus its inclusive sum, less 1. The very last thread knows *kept_count.
+  - name: histogram
+    edition: 2
+    points: 4
+    speed_points: 2
+    workload: surface_4m
+    previous: solution/histogram_global.cu
+    technique:
+      case: round  # 8,192 points in 8 voxels
+      rules:
+        - count: global_atomics
+          per: problem_bytes
+          beyond: few_points  # for which the idle blocks of a fixed grid make as many
+          at_most: 0.03  # one for each point makes it 0.083
+          otherwise: Most points still cost an atomic in global memory. Count them in the block's own copy first.
+        - count: shared_load_bytes
+          at_least: 1
+          otherwise: Give each block a copy of the counts in shared memory.
+        - count: global_load_bytes.points.x
+          per: problem_bytes
+          at_most: 1  # reading each point once makes it 0.33
+          otherwise: Each point should be read once, and not once for each voxel.
+    hints:
+      - There may be more voxels than threads, so both the zeroing and the adding up are loops that step by blockDim.x.
+      - Threads of one block still meet on one count, so use atomicAdd in shared memory too. Skip a point whose voxel is -1.
+      - One barrier comes after the zeroing, and one after the counting. No thread may return before the second.
+      - For speed, give a block some thousands of points, and skip the voxels in which it found none.
 benchmarks:
+  - {name: compact/teaching, exercise: compact, file: solution/compact.cu, workloads: [half_4m]}
+  - {name: histogram/global, exercise: histogram, file: solution/histogram_global.cu, workloads: &grids [surface_4m, coarse_4m]}
+  - {name: histogram/private, exercise: histogram, file: solution/histogram.cu, workloads: *grids}
+  - {name: tree/divergent, exercise: centroids_block, file: solution/centroids_tree_divergent.cu, workloads: &trees [even_256, large_4m]}
+  - {name: tree/conflicting, exercise: centroids_block, file: solution/centroids_tree_conflicting.cu, workloads: *trees}
+  - {name: tree/sequential, exercise: centroids_block, file: solution/centroids_tree_sequential.cu, workloads: *trees}
+  - {name: tree/shuffles, exercise: centroids_block, file: solution/centroids_block.cu, workloads: *trees}
   - name: centroids/tuned
     exercise: centroids_balanced
     file: tuned/solution/centroids_balanced.cu
-    workloads: &all [forum, skewed_60, skewed_64m, tiny_64m, huge_64m,
+    workloads: &all [forum, skewed_60, skewed_64m, tiny_64m, dozens_64m, huge_64m,
                      spread_1, spread_8, spread_64, spread_512, spread_4096, spread_32768, spread_262144]
   - name: centroids/cub
     exercise: centroids_balanced
@@ -138,9 +192,9 @@ benchmarks:
   - {name: centroids/buckets, exercise: centroids_block, file: solution/centroids_buckets.cu, workloads: *ladder}
   - {name: centroids/balanced, exercise: centroids_balanced, file: solution/centroids_balanced.cu, workloads: *ladder}
   - {name: object_moments/block, exercise: moments, file: solution/moments.cu, workloads: [skewed_16m, one_256k]}
-  - {name: object_moments/tuned, exercise: moments, file: tuned/solution/moments.cu, workloads: [skewed_16m, one_256k]}
 copy_limits:
   - {name: skewed_64m, exercise: centroids_balanced, workload: skewed_64m}
   - {name: tiny_64m, exercise: centroids_balanced, workload: tiny_64m}
+  - {name: dozens_64m, exercise: centroids_balanced, workload: dozens_64m}
   - {name: huge_64m, exercise: centroids_balanced, workload: huge_64m}
   - {name: skewed_16m, exercise: moments, workload: skewed_16m}

@@ -72,6 +72,8 @@ benchmarks:
   - {name: kd_tree/host_stack, exercise: kd_tree, file: solution/host_stack.cu, workloads: [surface_1m, search_1m]}
   - {name: kd_tree/stack_free, exercise: kd_tree, file: solution/stack_free.cu, workloads: [search_1m]}
   - {name: kd_tree/sorted_queries, exercise: kd_tree, file: solution/sorted_queries.cu, workloads: [search_1m]}
+  - {name: kd_tree/one_sort, exercise: kd_tree, file: solution/one_sort.cu, workloads: [surface_1m, search_1m]}
+  - {name: kd_tree/axes_in_turn, exercise: kd_tree, file: solution/axes_in_turn.cu, workloads: [surface_1m, search_1m]}
   - name: kd_tree/gpu_built
     exercise: kd_tree
     file: solution/kd_tree.cu

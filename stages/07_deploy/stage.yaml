@@ -37,6 +37,24 @@ exercises:
         let context.sort_pairs rank the copies. It needs values too, and separate arrays for its output.
       - The limit is __uint_as_float(sorted[keep - 1]). Let the kernel read it, so that the host need not wait.
       - To beat the sort, count the values by their top 11 bits, find the bin that holds the keep-th, and repeat inside it.
+  - name: stream
+    edition: 2
+    points: 5
+    workload: sweeps_2k
+    previous: solution/stream_serial.cu
+    technique:
+      case: round  # 12 batches
+      rules:
+        - count: overlapped_copy_bytes
+          per: problem_bytes
+          at_least: 0.3  # overlapping one direction of the two makes it nearly 0.5
+          otherwise: The copies cannot run while a kernel does. They need pinned memory, another stream than that kernel's,
+            and no wait by the host in between.
+    hints:
+      - Get it right with one slot first. Fill its pinned memory, queue both copies and the kernel on its stream, wait, and empty it.
+      - cudaMemcpyAsync and the launch each take the stream as their last argument. Work on one stream needs no other ordering.
+      - Now let batch b use slot b % 3, and move the wait to just before a slot is used again. A slot must remember where its result belongs.
+      - The last batch may be short, and after the loop up to three batches are still under way.
   - name: icp
     problem: registration
     language: cuda
@@ -56,6 +74,9 @@ exercises:
         cells, and start each search from the last iteration's match.
       - What is left is waiting. apod::solve and Motion also work in a kernel, so the pose need never visit the host.
 benchmarks:
+  - {name: stream/serial, exercise: stream, file: solution/stream_serial.cu, workloads: [sweeps_2k]}
+  - {name: stream/slots, exercise: stream, file: solution/stream.cu, workloads: [sweeps_2k]}
+  - {name: stream/registered, exercise: stream, file: solution/styles/stream_textbook.cu, workloads: [sweeps_2k]}
   - {name: point_to_plane/teaching, exercise: point_to_plane, file: solution/point_to_plane.cu, workloads: [pairs_1m]}
   - {name: point_to_plane/tuned, exercise: point_to_plane, file: tuned/solution/point_to_plane.cu, workloads: [pairs_1m]}
   - {name: reject_outliers/sort, exercise: reject_outliers, file: solution/reject_outliers.cu, workloads: [matches_1m]}

@@ -6,6 +6,7 @@ target_compile_definitions(apod_kernels INTERFACE ${APOD_FEATURES})
 target_link_libraries(apod_kernels INTERFACE apod_library apod_card)
 if(APOD_HAVE_CUDA AND APOD_WITH_SOLUTIONS)
   apod_library(apod_tuned NUMERIC SOURCES */tuned/*.cu */tuned/*.cpp LINK apod_cuda apod_library)
+  target_compile_options(apod_tuned PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda;--expt-relaxed-constexpr>")
   target_link_libraries(apod_kernels INTERFACE apod_tuned apod_card)
 
   # The same code for the tuned solutions' modules, on the runner's CUDA runtime.

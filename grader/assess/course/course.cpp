@@ -21,6 +21,7 @@ namespace fs = std::filesystem;
 namespace {
 
 constexpr int kCourseFormat = 1;
+constexpr int kLatestEdition = 2;  // a handout may lack the stages that would show it
 
 bool names_stage(const std::string& id, const Stage& stage) {
   return id == stage.number || "0" + id == stage.number || id == stage.folder;
@@ -115,6 +116,28 @@ void read_exercises(const Yaml& mapping, Course& course) {
   }
 }
 
+// So that a new release changes no course's totals. To name an exercise under `exercises` is to ask for it.
+void set_newer_aside(Course& course, double edition, const std::set<std::string>& named) {
+  for (Stage& stage : course.stages) {
+    const auto is_newer = [&](const Exercise& one) { return one.edition > edition && !named.contains(one.id); };
+    std::ranges::copy_if(stage.exercises, std::back_inserter(course.newer), is_newer);
+    std::erase_if(stage.exercises, is_newer);
+  }
+}
+
+void read_edition(const Yaml& settings, Course& course) {
+  std::set<std::string> named;
+  if (const auto exercises = settings.find("exercises")) {
+    for (const auto& [key, entry] : exercises->entries()) named.insert(key.text());
+  }
+  const double edition = settings.number("edition", 1);
+  double latest = kLatestEdition;
+  for (const Exercise& exercise : Course{.stages = kit_stages()}.select()) latest = std::max(latest, exercise.edition);
+  if (edition < 1 || edition > latest || edition != std::floor(edition))
+    settings.at("edition").fail(fmt::format("this kit has the editions 1 to {:g}", latest));
+  set_newer_aside(course, edition, named);
+}
+
 // An assignment may name exercises of a stage that is not released yet.
 std::vector<std::string> read_exercise_ids(const Yaml& list) {
   const Course whole_kit{.stages = kit_stages()};
@@ -173,6 +196,13 @@ std::vector<Exercise> Course::select(const std::vector<std::string>& ids) const 
       known.push_back(exercise.id);
     }
   }
+  for (const Exercise& exercise : newer) {
+    if (std::ranges::count(unmatched, exercise.id) == 0) continue;
+    throw InputError(
+        fmt::format("{0} is newer than this course. Its owner adds it in course.yaml, with `edition: {1:g}` "
+                    "or `exercises: {{{0}: {{}}}}`, and `apod update` then brings its starter",
+                    exercise.id, exercise.edition));
+  }
   if (!unmatched.empty()) {
     throw InputError(
         fmt::format("this course has no stage or exercise '{}'. It has: {}", unmatched[0], joined(known, " ")));
@@ -183,11 +213,14 @@ std::vector<Exercise> Course::select(const std::vector<std::string>& ids) const 
 Course load_course(fs::path file, Trust trust) {
   if (file.empty() && fs::exists(kit::share_folder() / "course.yaml")) file = kit::share_folder() / "course.yaml";
   Course course{.file = file, .stages = kit_stages()};
-  if (file.empty()) return course;
+  if (file.empty()) {
+    set_newer_aside(course, 1, {});
+    return course;
+  }
 
   const Yaml settings = Yaml::load(file);
   settings.require_format(kCourseFormat);
-  settings.allow_only({"format", "name", "stages", "private_stages", "card", "compute_capability", "limits",
+  settings.allow_only({"format", "name", "edition", "stages", "private_stages", "card", "compute_capability", "limits",
                        "exercises", "slurm", "exercises_weight", "columns", "assignments", "mark_speed"});
   for (const Yaml& folder : settings.items("private_stages")) {
     if (trust == Trust::kCode && std::getenv(remote::kOnErrand) == nullptr)
@@ -200,12 +233,18 @@ Course load_course(fs::path file, Trust trust) {
   if (const auto limits = settings.find("limits")) course.limits = read_limits(*limits);
   course.limits.capability = read_capability(settings, course.card).value_or(course.limits.capability);
   if (const auto exercises = settings.find("exercises")) read_exercises(*exercises, course);
+  read_edition(settings, course);
   if (const auto slurm = settings.find("slurm")) course.slurm = read_slurm_request(*slurm);
   if (const auto weight = settings.find("exercises_weight")) course.exercises_weight = weight->number();
   course.columns = read_columns(settings.items("columns"));
   if (const auto speed = settings.find("mark_speed"); speed && !speed->flag()) drop_speed_points(course);
   read_assignments(settings, course);
   return course;
+}
+
+Course load_course_or_whole_kit(const fs::path& file) {
+  const Course course = load_course(file);
+  return course.file.empty() ? Course{.stages = kit_stages()} : course;
 }
 
 }  // namespace apod

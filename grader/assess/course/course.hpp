@@ -15,11 +15,12 @@
 namespace apod {
 
 struct Course {
-  std::filesystem::path file;  ///< Empty for the default: every stage, as the kit has it.
+  std::filesystem::path file;  ///< Empty for the default: every stage, in its first edition.
   std::string name = "apod";
   std::string card;  ///< Speed is marked only on a card whose name holds this.
   Limits limits;
   std::vector<Stage> stages;
+  std::vector<Exercise> newer;  ///< The exercises of its stages that only a later edition has.
   SlurmRequest slurm;
   std::optional<double>
       exercises_weight;  ///< What full marks in the exercises add to the total; by default, their sum.
@@ -37,5 +38,8 @@ enum class Trust { kCode, kData };
 /// Reads that file, and loads its private stages. With an empty path, reads the kit's own `course.yaml` or gives the
 /// default. @throws InputError
 Course load_course(std::filesystem::path file = {}, Trust trust = Trust::kCode);
+
+/// As load_course(), but the default has the exercises of every edition. For work on the kit's own solutions.
+Course load_course_or_whole_kit(const std::filesystem::path& file = {});
 
 }  // namespace apod

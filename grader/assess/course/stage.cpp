@@ -45,8 +45,8 @@ void read_technique(const Yaml& entry, Exercise& exercise) {
 }
 
 Exercise read_exercise(const Yaml& entry, const Stage& stage) {
-  entry.allow_only(
-      {"name", "problem", "language", "points", "workload", "speed_points", "previous", "technique", "hints"});
+  entry.allow_only({"name", "problem", "edition", "language", "points", "workload", "speed_points", "previous",
+                    "technique", "hints"});
   Exercise exercise{.stage = stage.folder, .name = entry.at("name").text()};
   exercise.id = stage.number + "/" + exercise.name;
   const std::string problem = entry.text("problem", exercise.name);
@@ -55,6 +55,7 @@ Exercise read_exercise(const Yaml& entry, const Stage& stage) {
   const std::string language = entry.text("language", "cuda");
   if (language != "cuda" && language != "cpp") entry.at("language").fail("the language is cuda or cpp");
   exercise.on_host = language == "cpp";
+  exercise.edition = entry.number("edition", exercise.edition);
   exercise.points = entry.at("points").number();
   exercise.speed_points = entry.number("speed_points", 0);
   if (exercise.speed_points > 0 || entry.find("workload")) {

@@ -29,6 +29,7 @@ struct Exercise {
   std::string name;
   const Problem* problem = nullptr;
   bool on_host = false;
+  double edition = 1;  ///< A course of an earlier edition has this exercise only if it names it.
   double points = 0;
   double speed_points = 0;
   std::string workload;                 ///< Empty if it is never timed.

@@ -25,6 +25,27 @@ TEST(Course, TakesAnyChoiceOfStagesInTheKitsOrder) {
   EXPECT_THAT(selected(course, {}), ::testing::ElementsAre("00/nearest", "00/rigid_fit", "02/nearest", "02/convolve"));
 }
 
+TEST(Course, KeepsTheExercisesAndTotalOfItsEdition) {
+  for (const Course& course : {load_course(), course_from("name: from 1.0.0"), course_from("edition: 1")}) {
+    double total = 0;
+    for (const Exercise& exercise : course.select()) total += exercise.points + exercise.speed_points;
+    EXPECT_EQ(course.select().size(), 23U);
+    EXPECT_EQ(total, 170);
+    EXPECT_THAT([&] { course.select({"02/gemm"}); },
+                ::testing::ThrowsMessage<InputError>(::testing::HasSubstr("`edition: 2`")));
+  }
+}
+
+TEST(Course, TakesNewerExercisesByEditionOrByName) {
+  using ::testing::ElementsAre;
+  EXPECT_EQ(selected(course_from("edition: 2"), {}), selected(load_course_or_whole_kit(), {}));
+  EXPECT_THAT(selected(course_from("edition: 2\nexercises: {02/gemm: {skip: true}}"), {"02"}),
+              ElementsAre("02/nearest", "02/convolve"));
+  const Course named = course_from("exercises: {02/gemm: {}}");
+  EXPECT_THAT(selected(named, {"02"}), ElementsAre("02/nearest", "02/convolve", "02/gemm"));
+  EXPECT_EQ(named.select().size(), 24U);
+}
+
 TEST(Course, KnowsAnExerciseByItsIdOrItsFile) {
   for (const char* id : {"02/nearest", "2/nearest", "./02_shared_memory_tiling/nearest.cu"}) {
     EXPECT_THAT(selected(load_course(), {id}), ::testing::ElementsAre("02/nearest"));
@@ -47,6 +68,7 @@ TEST(Course, AMistakeNamesItsLine) {
       {"exercises:\n  02/nearst: {points: 1}", ":2: this kit has no exercise"},
       {"exercises:\n  02/nearest: {workload: huge}", ":2: 02/nearest has no workload 'huge'"},
       {"exercises:\n  00/icp: {speed_points: 1}", ":2: 00/icp is not timed"},
+      {"name: a\nedition: 3", ":2: this kit has the editions 1 to 2"},
       {"card: a\ncard: b", ":2: 'card' is given twice"},
       {"limits:\n  call_seconds: 0", ":2: a limit must be above 0"},
       {"\nformat: 2", ":2: this file was written for a newer apod"},

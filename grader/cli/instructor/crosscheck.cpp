@@ -91,7 +91,7 @@ class CrosscheckCommand final : public Command {
   }
 
   Exit run() override {
-    const Course course = load_course();
+    const Course course = load_course_or_whole_kit();
     judging_ = {.seed = seed_.value_or(secret_seed()), .gpu = wants_gpu("gpu"), .limits = course.limits};
     const std::string tool_name = counts_ ? "ncu" : "compute-sanitizer";
     const auto tool = find_toolkit_program(tool_name);

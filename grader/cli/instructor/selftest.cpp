@@ -51,7 +51,7 @@ class SelftestCommand final : public Command {
   }
 
   Exit run() override {
-    const Course course = load_course(course_file_);
+    const Course course = load_course_or_whole_kit(course_file_);
     Judging judging{.seed = seed_.value_or(secret_seed()),
                     .gpu = wants_gpu(backend_),
                     .for_marks = true,

@@ -1,7 +1,9 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "common/base/text.hpp"
 #include "common/text/table.hpp"
 #include "grader/cli/selection.hpp"
 #include "grader/execute/plugins/plugins.hpp"
@@ -17,7 +19,8 @@ class StatusCommand final : public Command {
 
   Exit run() override {
     const Workspace workspace = Workspace::open(folder_);
-    const std::vector<Exercise> exercises = workspace.course(course_file_).select();
+    const Course course = workspace.course(course_file_);
+    const std::vector<Exercise> exercises = course.select();
     std::map<std::string, Progress> progress = workspace.progress();
     std::vector<std::vector<std::string>> rows{{"exercise", "state", "points"}};
     nlohmann::json states = nlohmann::json::array();
@@ -39,6 +42,11 @@ class StatusCommand final : public Command {
       return Exit::kDone;
     }
     fmt::print("{}\n{} of {} pass\n", aligned_table(rows, 2), passing, exercises.size());
+    if (!course.newer.empty()) {
+      fmt::print("this kit has {} newer than your course: `edition: {:g}` in course.yaml, then `apod update`\n",
+                 counted(std::ssize(course.newer), "exercise"),
+                 std::ranges::max(course.newer, {}, &Exercise::edition).edition);
+    }
     if (next != nullptr) {
       const auto lesson = std::filesystem::weakly_canonical(kit_path(next->kit_file("README.md")));
       fmt::print("next: read {}\n      edit {}\n      run `apod check {}`\n", lesson.string(), next->file().string(),

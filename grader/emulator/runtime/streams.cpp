@@ -2,6 +2,7 @@
 
 #include "grader/emulator/runtime/graphs/capture.hpp"
 #include "grader/emulator/runtime/hazards.hpp"
+#include "grader/emulator/runtime/overlap.hpp"
 
 namespace apod::emulator {
 namespace {
@@ -43,6 +44,7 @@ void in_order(Stream& stream, const std::function<void(Position&)>& act) {
 
 void wait_for(const Clock& clock) {
   hazards().retire(clock);
+  overlap().retire(clock);
   check_kernel_error(true);
 }
 
@@ -56,6 +58,7 @@ void wait_for(Stream& stream) {
 
 void wait_for_device() {
   hazards().retire_all();
+  overlap() = {};
   lasting<DefaultStreams>().blocking = {};
   check_kernel_error(true);
 }

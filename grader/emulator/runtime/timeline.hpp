@@ -39,6 +39,8 @@ struct Position {
   Clock clock;
 
   Moment advance() { return {queue, clock.ticks[queue] = next_tick()}; }
+  /// When its last work ran, or tick 0 if it has had none since the host waited.
+  Moment last() const { return {queue, clock.ticks.contains(queue) ? clock.ticks.at(queue) : 0}; }
 };
 
 }  // namespace apod::emulator

@@ -10,6 +10,7 @@
 #include "grader/emulator/runtime/graphs/graph_memory.hpp"
 #include "grader/emulator/runtime/hazards.hpp"
 #include "grader/emulator/runtime/host_arrays.hpp"
+#include "grader/emulator/runtime/overlap.hpp"
 #include "grader/emulator/runtime/repeats.hpp"
 #include "grader/emulator/runtime/symbols.hpp"
 #include "grader/emulator/runtime/textures/arrays.hpp"
@@ -161,6 +162,9 @@ void run_copy(const Work& work, Position& position) {
   const auto side = [](const Box& box) { return lies_on_device(box.start) ? "device" : "host"; };
   card().report.count(work.origin.callers.front(), fmt::format("{}_to_{}_bytes", side(from), side(to)),
                       static_cast<double>(to.rows() * to.extent.width));
+  const bool is_pinned = region_at(from.start) != nullptr && region_at(to.start) != nullptr;
+  if (is_pinned && lies_on_device(from.start) != lies_on_device(to.start))
+    overlap().note_copy(position, work.origin.callers.front(), to.rows() * to.extent.width);
 }
 
 void run_fill(const Work& work, Position& position) {

@@ -9,6 +9,7 @@
 #include "grader/emulator/runtime/graphs/capture.hpp"
 #include "grader/emulator/runtime/host_access.hpp"
 #include "grader/emulator/runtime/launch.hpp"
+#include "grader/emulator/runtime/overlap.hpp"
 #include "grader/emulator/runtime/streams.hpp"
 #include "grader/emulator/runtime/transfers.hpp"
 
@@ -25,7 +26,8 @@ void perform_alone(const Work& work, Position& position) {
   if (work.lent) return work.lent(position);
   switch (work.parameters.type) {
     case cudaGraphNodeTypeKernel:
-      return run_kernel(work, position);
+      run_kernel(work, position);
+      return overlap().note_kernel(position);
     case cudaGraphNodeTypeMemcpy:
       return run_copy(work, position);
     case cudaGraphNodeTypeMemset:

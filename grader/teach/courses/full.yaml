@@ -4,6 +4,7 @@
 format: 1
 name: GPU programming with point clouds
 stages: [00, 01, 02, 03, 04, 05, 06, 07]
+# edition: 2               # adds the exercises that came after 1.0.0
 # card: H100               # speed is marked only on a card whose name holds this
 
 exercises_weight: 70

@@ -82,6 +82,8 @@ class EditFinder {
       add(kBarrier, i, closing(i + 1), "(void)0", "What happens without this barrier?");
     } else if (name == "sync" && at(i - 1) == "." && at(i + 2) == ")" && at(i - 3) != "." && tokens_[i - 2].is_name()) {
       add(kBarrier, i - 2, i + 2, "(void)0", "What happens without this barrier?");
+    } else if (name == "cudaStreamSynchronize" || name == "cudaEventSynchronize") {
+      add(kBarrier, i, closing(i + 1), "cudaGetLastError()", "What happens if the host does not wait here?");
     } else if (name.starts_with("__shfl")) {
       add(kShuffle, i, i, "[](unsigned, auto value, auto...) { return value; }",
           "What happens if this shuffle gives each thread its own value back?");

@@ -103,13 +103,14 @@ class IcpCommand final : public Command {
   }
 
   Registration find_pose(const Cloud& source, const Cloud& target) {
+    const std::shared_ptr<const Passes> passes = as_step("start up", [&] { return kit_passes(placement_); });
     ScanPair pair = as_step("sample the clouds", [&] {
-      if (!placement_.has_workspace()) return prepare_pair(source, target, options_);
+      if (!placement_.has_workspace()) return prepare_pair(source, target, options_, passes);
       const Cloud fewer = placement_.thinned_for_icp(source, source_file_.string());
-      return prepare_pair(fewer, placement_.thinned_for_icp(target, target_file_.string()), options_);
+      return prepare_pair(fewer, placement_.thinned_for_icp(target, target_file_.string()), options_, passes);
     });
     const IcpFactory make_icp = as_step("start up", [&] { return choose_icp(placement_, pair, options_); });
-    if (global_) placement_.kit_step("global search", false);
+    if (global_) placement_.kit_step("global search", placement_.kit_on_gpu());
     const StepRange step("register");
     const auto start = std::chrono::steady_clock::now();
     Registration found =

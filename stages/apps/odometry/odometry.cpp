@@ -81,7 +81,7 @@ class OdometryCommand final : public Command {
     check_outputs();
 
     IcpChooser choose(placement_, options_);
-    Odometry odometry(options_, map_voxel_, std::ref(choose));
+    Odometry odometry(options_, map_voxel_, std::ref(choose), kit_passes(placement_));
     const int placed = follow(odometry);
     const Cloud map = odometry.map();
     if (!poses_file_.empty()) write_file(poses_file_, as_kitti_poses(sweeps_));

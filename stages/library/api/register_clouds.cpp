@@ -4,6 +4,7 @@
 #include "stages/library/registration/registration.hpp"
 #if APOD_HAVE_TUNED
 #include "stages/library/registration/tuned/gpu_icp.hpp"
+#include "stages/library/registration/tuned/gpu_passes.hpp"
 #endif
 
 namespace apod {
@@ -18,29 +19,34 @@ Cloud finite_points(CloudView view) {
   return cloud;
 }
 
-// Null where the CPU is to be used.
-const IcpFactory* gpu_factory_for(Backend backend) {
-  if (backend == Backend::kCpu) return nullptr;
+struct Machine {
+  bool is_gpu = false;
+  IcpFactory make_icp = make_cpu_icp;
+  std::shared_ptr<const Passes> passes = cpu_passes();
+};
+
+Machine machine_for(Backend backend) {
+  if (backend == Backend::kCpu) return {};
 #if APOD_HAVE_TUNED
   if (find_card().card) {
-    thread_local const IcpFactory make_icp = tuned::gpu_icp_factory();
-    return &make_icp;
+    thread_local const Machine gpu{true, tuned::gpu_icp_factory(), tuned::gpu_passes()};  // it keeps its device memory
+    return gpu;
   }
   if (backend == Backend::kGpu) throw MachineError(find_card().why_not);
 #else
   if (backend == Backend::kGpu) throw MachineError("this apod was built without its GPU code");
 #endif
-  return nullptr;
+  return {};
 }
 
 using Registrar = Registration (*)(const ScanPair&, const RegistrationOptions&, const IcpFactory&);
 
 Registration register_by(Registrar registrar, CloudView source, CloudView target, const RegistrationOptions& options,
                          Backend backend) {
-  const IcpFactory* on_gpu = gpu_factory_for(backend);
-  Registration found = registrar(check_and_prepare(finite_points(source), finite_points(target), options), options,
-                                 on_gpu != nullptr ? *on_gpu : make_cpu_icp);
-  found.on_gpu = on_gpu != nullptr;
+  const Machine machine = machine_for(backend);
+  const ScanPair pair = check_and_prepare(finite_points(source), finite_points(target), options, machine.passes);
+  Registration found = registrar(pair, options, machine.make_icp);
+  found.on_gpu = machine.is_gpu;
   return found;
 }
 

@@ -3,7 +3,6 @@
 #include <numbers>
 
 #include "stages/library/filters/downsample.hpp"
-#include "stages/library/registration/evidence/careful_fit.hpp"
 #include "stages/library/registration/verdict.hpp"
 
 namespace apod {
@@ -51,7 +50,8 @@ class CoarseSearch {
   // Even a narrow gate pairs up what only one cloud has, so a careful fit from the user's start has the last word.
   CoarseFit keep_near(const Isometry& given) {
     choose(kClearlyBetter);
-    const Candidate near = weigh_closely(pair_.survey, fit_carefully(pair_.survey, given, {600, 12, 2}));
+    const Motion fitted = pair_.survey.poses->fit_carefully(std::array{to_motion(given)}, {600, 12, 2})[0];
+    const Candidate near = weigh_closely(pair_.survey, to_isometry(fitted));
     const Candidate& best = weighed_[best_];
     const bool near_believed = judge_evidence(pair_, near.evidence).ending == Ending::kConverged;
     const double allowance = near_believed == is_believed(best_) ? kFarBetter : near_believed ? 2 : 0;
@@ -96,10 +96,9 @@ class CoarseSearch {
   // symmetry keeps the pose that is nearest to how it was given.
   void choose(double margin) {
     const std::size_t known = weighed_.size();
-    weighed_.resize(ends_.size());
-    parallel_for(static_cast<std::int64_t>(ends_.size() - known), [&](std::int64_t i) {
-      weighed_[known + i] = weigh_closely(pair_.survey, ends_[known + i].T_target_source);
-    });
+    std::vector<Isometry> poses;
+    for (const IcpResult& end : std::span(ends_).subspan(known)) poses.push_back(end.T_target_source);
+    std::ranges::copy(weigh_closely(pair_.survey, poses), std::back_inserter(weighed_));
     for (std::size_t i = known; i < ends_.size(); ++i) {
       const bool better = weighed_[i].evidence.merit() > margin * weighed_[best_].evidence.merit();
       if (is_believed(i) == is_believed(best_) ? better : is_believed(i)) best_ = i;

@@ -7,11 +7,11 @@ constexpr double kSmallOverlap = 0.43;  // unrelated scans of one building share
 
 // Of the source, in the order of its probes, which is random.
 std::vector<Surfel> touching_probes(const Survey& survey, const Isometry& T_target_source) {
-  const Overlay overlay(survey, T_target_source, false);
+  std::vector<int> probed;
+  for (const Probe& probe : survey.source.surfels.probes(kAllProbes)) probed.push_back(probe.surfel);
   std::vector<Surfel> touching;
-  for (const Probe& probe : overlay.probes(kAllProbes)) {
-    const Contact contact = overlay.contact(probe.surfel, 2 * survey.spacing());
-    if (overlay.meeting(contact) == Meeting::kTouching) touching.push_back(contact.own);
+  for (const Contact& contact : survey.poses->touches(to_motion(T_target_source), probed)) {
+    if (contact.met) touching.push_back(contact.own);
   }
   return touching;
 }

@@ -31,7 +31,7 @@ PlacedSweep Odometry::add(Cloud sweep) {
 }
 
 Registration Odometry::register_onto_last(const Cloud& sweep) {
-  ScanPair pair = check_and_prepare(sweep, last_, options_);
+  ScanPair pair = check_and_prepare(sweep, last_, options_, passes_);
   const IcpFactory& make_icp = choose_icp_(pair);
   RegistrationOptions predicted = options_;
   if (motion_) predicted.initial = T_last_latest_;

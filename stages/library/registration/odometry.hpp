@@ -20,8 +20,11 @@ class Odometry {
   using Chooser = std::function<const IcpFactory&(ScanPair&)>;
 
   /// The map keeps one point of each cube of `map_voxel`. 0 takes a 200th of the first sweep's radius.
-  Odometry(RegistrationOptions options, double map_voxel, Chooser choose_icp)
-      : options_(std::move(options)), map_voxel_(map_voxel), choose_icp_(std::move(choose_icp)) {}
+  Odometry(RegistrationOptions options, double map_voxel, Chooser choose_icp, std::shared_ptr<const Passes> passes)
+      : options_(std::move(options)),
+        map_voxel_(map_voxel),
+        choose_icp_(std::move(choose_icp)),
+        passes_(std::move(passes)) {}
 
   /// Registers the next sweep onto the last that was placed: from where a steady motion would have taken it, or else
   /// by the global search. One that has no pose is left out of the map. @throws InputError if it is empty.
@@ -37,6 +40,7 @@ class Odometry {
   RegistrationOptions options_;
   double map_voxel_;
   Chooser choose_icp_;
+  std::shared_ptr<const Passes> passes_;
   Cloud last_;
   Isometry T_first_last_ = Isometry::Identity();
   std::optional<Isometry> motion_;                 // between the latest two neighbours

@@ -223,12 +223,13 @@ Registration register_globally(const ScanPair& pair, const RegistrationOptions& 
   return found;
 }
 
-ScanPair check_and_prepare(const Cloud& source, const Cloud& target, const RegistrationOptions& options) {
+ScanPair check_and_prepare(const Cloud& source, const Cloud& target, const RegistrationOptions& options,
+                           const std::shared_ptr<const Passes>& passes) {
   validate(options);
   if (source.empty() || target.empty()) {
     throw InputError(fmt::format("the {} cloud has no points", source.empty() ? "source" : "target"));
   }
-  return prepare_pair(source, target, options);
+  return prepare_pair(source, target, options, passes);
 }
 
 Registration register_clouds(const Cloud& source, const Cloud& target, const RegistrationOptions& options,

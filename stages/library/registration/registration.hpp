@@ -1,12 +1,13 @@
 /// @file
 /// Registration as a user wants it: defaults from the data, a coarse search, a fine fit, and an honest verdict.
 ///
+///     passes/    the heavy loops of the next three, for the CPU and the GPU alike
 ///     scans/     prepares two clouds
-///     icp/       the loop, its steps and its stopping rule
 ///     evidence/  what speaks for a pose and against it, and its covariance
 ///     global/    finds poses where there is no guess: a start, or the rivals of an answer
+///     icp/       the loop, its steps and its stopping rule
 ///     batch/     registers many objects at once
-///     tuned/     ICP and batches on the GPU
+///     tuned/     ICP, batches and the passes on the GPU
 #pragma once
 
 #include "stages/library/registration/icp/icp.hpp"
@@ -33,7 +34,8 @@ Registration register_globally(const ScanPair& pair, const RegistrationOptions& 
 
 /// prepare_pair, for options and clouds that may be unfit. The points must be finite.
 /// @throws InputError for an empty cloud or an option out of range.
-ScanPair check_and_prepare(const Cloud& source, const Cloud& target, const RegistrationOptions& options);
+ScanPair check_and_prepare(const Cloud& source, const Cloud& target, const RegistrationOptions& options,
+                           const std::shared_ptr<const Passes>& passes = cpu_passes());
 
 /// check_and_prepare, and then register_pair.
 Registration register_clouds(const Cloud& source, const Cloud& target, const RegistrationOptions& options = {},

@@ -5,7 +5,6 @@
 #include "common/base/step_range.hpp"
 #include "stages/library/filters/downsample.hpp"
 #include "stages/library/registration/detail.hpp"
-#include "stages/library/registration/evidence/careful_fit.hpp"
 #include "stages/library/registration/rivals.hpp"
 
 namespace apod {
@@ -22,13 +21,11 @@ std::string in_words(const Vector6& motion) {
 bool has_twins(const ScanPair& pair, const Isometry& T_target_source) {
   constexpr double kNearlyAll = 0.98;
   const Points source = pair.source_sample.points();
-  const std::vector<int> rows = spread_rows(source.count, 500);
+  const PointSet few = moved_by(T_target_source, distinct_sample(source, 500).view());
   const auto reach2 = static_cast<float>(std::pow(0.1 * pair.target_sample.spacing(), 2));
-  const auto twins = std::ranges::count_if(rows, [&](int i) {
-    const Vector3 point = (T_target_source * point_at(source, i)).cast<float>();
-    return pair.target_sample.tree().nearest(point[0], point[1], point[2], reach2).index >= 0;
-  });
-  return static_cast<double>(twins) >= kNearlyAll * static_cast<double>(rows.size());
+  const auto twins = std::ranges::count_if(pair.target_sample.index()->nearest(few.view(), reach2),
+                                           [](Neighbour twin) { return twin.index >= 0; });
+  return static_cast<double>(twins) >= kNearlyAll * few.size();
 }
 
 // Twins fix a pose even on a plane, or among too few points to show a surface. A fit to planes makes no use of them.
@@ -39,7 +36,7 @@ bool twins_decide(const ScanPair& pair, const Isometry& T_target_source) {
 
 // Scans that bend fit a little better at another scale too, where little of their shape fixes it.
 std::optional<double> wrong_scale(const Survey& survey, const Candidate& pose) {
-  const ScaleFit fit = fit_scale(survey, pose.T_target_source);
+  const ScaleFit fit = survey.poses->fit_scale(to_motion(pose.T_target_source));
   const double off = std::abs(fit.scale - 1);
   constexpr int kFew = 400;  // so few surfels are helped by any further freedom
   if (std::min(survey.source.surfels.size(), survey.target.surfels.size()) < kFew && fit.gain < 0.8) {

@@ -1,5 +1,5 @@
 /// @file
-/// Whether to believe a pose. It is always the kit's CPU code, so the verdict is the same whoever found the pose.
+/// Whether to believe a pose. It is always the kit's own code, so the verdict is the same whoever found the pose.
 #pragma once
 
 #include "stages/library/registration/global/search.hpp"

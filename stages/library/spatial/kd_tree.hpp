@@ -4,22 +4,13 @@
 
 #include <apod/points.hpp>
 #include <array>
-#include <limits>
 #include <span>
 #include <vector>
 
 #include "common/base/parallel.hpp"
+#include "stages/library/spatial/neighbour.hpp"
 
 namespace apod {
-
-/// As a largest squared distance, it lets every point through.
-constexpr float kAnyDistance = std::numeric_limits<float>::infinity();
-
-/// A point that a search found, or by default none.
-struct Neighbour {
-  int index = -1;  ///< In the order of the cloud that the tree was built from.
-  float distance2 = kAnyDistance;
-};
 
 /// Exact nearest neighbours. Cuts are at the median, so neither duplicates nor outliers deepen the tree, and each
 /// branch keeps its tight box, so queries far from the cloud stay cheap. Any number of threads may search at once.

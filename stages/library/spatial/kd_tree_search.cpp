@@ -20,22 +20,6 @@ struct Closest {
   }
 };
 
-// For a few neighbours, shifting a sorted list beats a heap.
-struct SortedList {
-  static constexpr std::size_t kLongest = 96;
-
-  float bound;
-  std::span<Neighbour> found;
-  std::size_t count = 0;
-
-  void offer(Neighbour candidate) {
-    std::size_t place = count < found.size() ? count++ : count - 1;
-    for (; place > 0 && found[place - 1].distance2 > candidate.distance2; --place) found[place] = found[place - 1];
-    found[place] = candidate;
-    if (count == found.size()) bound = found.back().distance2;
-  }
-};
-
 struct Heap {
   static constexpr auto kCloser = [](Neighbour a, Neighbour b) { return a.distance2 < b.distance2; };
 
@@ -117,10 +101,10 @@ int KdTree::k_nearest(float x, float y, float z, std::span<Neighbour> found, flo
     found[0] = nearest(x, y, z, max_distance2);
     return found[0].index < 0 ? 0 : 1;
   }
-  if (found.size() <= SortedList::kLongest) {
-    SortedList list{just_above(max_distance2), found};
+  if (constexpr std::size_t kLongestList = 96; found.size() <= kLongestList) {
+    SortedNeighbours list{just_above(max_distance2), found.data(), static_cast<int>(found.size())};
     visit(0, {x, y, z}, list);
-    return static_cast<int>(list.count);
+    return list.count;
   }
   Heap heap{just_above(max_distance2), found};
   visit(0, {x, y, z}, heap);

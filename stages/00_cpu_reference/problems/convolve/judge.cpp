@@ -7,6 +7,7 @@
 #include "common/problem/problem.hpp"
 #include "datasets/generators.hpp"
 #include "stages/00_cpu_reference/problems/convolve/reference.hpp"
+#include "stages/00_cpu_reference/problems/convolve/trial.hpp"
 
 namespace apod {
 namespace {
@@ -61,17 +62,9 @@ std::string advice(Grids grids, Filter filter, const std::vector<Place>& misses,
   return "are rows and columns kept apart, in the grid and in the filter, and is the filter centred?";
 }
 
-struct Batch {
-  int count;
-  int rows;
-  int columns;
-  int filter_rows;
-  int filter_columns;
-};
-
 class ConvolveTrial final : public Trial {
  public:
-  ConvolveTrial(Random& random, Batch batch)
+  ConvolveTrial(Random& random, SweepSizes batch)
       : io_(datasets::range_grids(random, batch.count, batch.rows, batch.columns), batch.rows, batch.columns,
             {.weights = {}, .rows = batch.filter_rows, .columns = batch.filter_columns}) {
     vary(random);
@@ -120,8 +113,8 @@ class ConvolveTrial final : public Trial {
   ConvolveCall io_;
 };
 
-auto batch(Batch sizes) {
-  return [=](Random& random) -> std::unique_ptr<Trial> { return std::make_unique<ConvolveTrial>(random, sizes); };
+auto batch(SweepSizes sizes) {
+  return [=](Random& random) { return make_convolve_trial(random, sizes); };
 }
 
 Workload scans(const char* name, int count, int filter_size) {
@@ -156,4 +149,9 @@ const bool kRegistered = register_problem({
 });
 
 }  // namespace
+
+std::unique_ptr<Trial> make_convolve_trial(Random& random, SweepSizes sizes) {
+  return std::make_unique<ConvolveTrial>(random, sizes);
+}
+
 }  // namespace apod

@@ -88,11 +88,24 @@ std::unique_ptr<Trial> far_apart(Random& random) {
   return trial(std::move(queries), uniform_cube(random, 70, -2e15, -1e15));
 }
 
-Workload surface(const char* name, int count) {
+Workload workload(const char* name, PointSet (*draw)(Random&, int), int count) {
   return {name, 32.0 * count, [=](Random& random, double scale) {
-            PointSet queries = datasets::surface(random, static_cast<int>(count * scale));
-            return trial(std::move(queries), datasets::surface(random, static_cast<int>(count * scale)));
+            PointSet queries = draw(random, static_cast<int>(count * scale));
+            return trial(std::move(queries), draw(random, static_cast<int>(count * scale)));
           }};
+}
+
+PointSet surface(Random& random, int count) { return datasets::surface(random, count); }
+
+// Two balls of radius 1 whose centres are 10,000 apart, mixed.
+PointSet two_clusters(Random& random, int count) {
+  PointSet cloud;
+  while (cloud.size() < count) {
+    const double at[] = {random.uniform(-1, 1), random.uniform(-1, 1), random.uniform(-1, 1)};
+    if (at[0] * at[0] + at[1] * at[1] + at[2] * at[2] <= 1)
+      cloud.push_back(at[0] + cloud.size() % 2 * 1e4, at[1], at[2]);
+  }
+  return datasets::shuffled(random, cloud);
 }
 
 const bool kRegistered = register_problem({
@@ -113,7 +126,8 @@ const bool kRegistered = register_problem({
               {"empty_origin", "geometry", empty_origin},
               {"far_from_origin", "geometry", scattered(50, 200, 1000, 1001)},
               {"far_apart", "geometry", far_apart}},
-    .workloads = {surface("surface_4k", 4096), surface("surface_16k", 16384), surface("surface_64k", 65536)},
+    .workloads = {workload("surface_4k", surface, 4096), workload("surface_16k", surface, 16384),
+                  workload("surface_64k", surface, 65536), workload("clusters_64k", two_clusters, 65536)},
     .from_cloud =
         [](Random& random, const PointSet& cloud) {  // half the points look for the other half
           const PointSet mixed = datasets::shuffled(random, cloud);

@@ -39,10 +39,12 @@ std::vector<Workload> workloads() {
   std::vector<Workload> all{few_objects("forum", {1000, 1000}, 50),
                             few_objects("skewed_60", kSkewed, 60),
                             filling("medium_4m", {64, 2048}, 1 << 22),
+                            filling("even_256", {256, 256}, 1 << 23),  // a point for each thread of a block
                             filling("large_4m", {8192, 32768}, 1 << 22),
                             filling("lopsided_4m", {64, 1 << 21}, 1 << 22),
                             filling("skewed_64m", kSkewed, 1 << 26),
                             filling("tiny_64m", kTiny, 1 << 26),
+                            filling("dozens_64m", {24, 96, false}, 1 << 26),
                             filling("huge_64m", {1 << 24, 1 << 24}, 1 << 26)};
   for (int spread = 1; spread <= 1 << 18; spread *= 8) {  // the lesson's plot
     all.push_back(filling("spread_" + std::to_string(spread), {4, 4 * spread}, 1 << 23));

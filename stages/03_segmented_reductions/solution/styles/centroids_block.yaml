@@ -20,3 +20,6 @@
 - {name: library, from: solution/styles/centroids_block_library.cu}
 - {name: odd_launch, from: solution/styles/centroids_block_odd_launch.cu}
 - {name: textbook, from: solution/styles/centroids_block_textbook.cu}
+- {name: divergent_tree, from: solution/centroids_tree_divergent.cu}
+- {name: conflicting_tree, from: solution/centroids_tree_conflicting.cu}
+- {name: sequential_tree, from: solution/centroids_tree_sequential.cu}

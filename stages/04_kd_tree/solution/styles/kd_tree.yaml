@@ -20,3 +20,5 @@
 - {name: library, from: solution/styles/kd_tree_library.cu}
 - {name: odd_launch, from: solution/styles/kd_tree_odd_launch.cu}
 - {name: textbook, from: solution/styles/kd_tree_textbook.cu}
+- {name: one_sort, from: solution/one_sort.cu}
+- {name: axes_in_turn, from: solution/axes_in_turn.cu}

@@ -15,6 +15,7 @@
 #include "stages/library/spatial/transform.hpp"
 #if APOD_HAVE_TUNED
 #include "stages/library/registration/tuned/gpu_icp.hpp"
+#include "stages/library/registration/tuned/gpu_passes.hpp"
 #endif
 
 namespace apod {
@@ -159,6 +160,13 @@ IcpFactory kit_icp(Placement& placement) {
 }
 
 }  // namespace
+
+std::shared_ptr<const Passes> kit_passes([[maybe_unused]] const Placement& placement) {
+#if APOD_HAVE_TUNED
+  if (placement.kit_on_gpu()) return tuned::gpu_passes();
+#endif
+  return cpu_passes();
+}
 
 IcpFactory choose_icp(Placement& placement, ScanPair& pair, const RegistrationOptions& options) {
   Exercises exercises;

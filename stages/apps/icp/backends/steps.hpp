@@ -9,6 +9,9 @@
 
 namespace apod {
 
+/// For the survey, the global search and the verdict, which are always the kit's: on the GPU if they may.
+std::shared_ptr<const Passes> kit_passes(const Placement& placement);
+
 /// Gives each step to the workspace's latest passing exercise, and records the choices in `placement`. Steps that have
 /// none run beside them on the CPU. With no exercise at all, the kit's whole loop runs, on the GPU if it may.
 ///

@@ -11,6 +11,7 @@
 #include <cuda_fp16.h>
 
 #include "stages/library/dgcnn/tuned/steps.hpp"
+#include "stages/library/spatial/tuned/mma.cuh"
 
 namespace apod::tuned::dgcnn {
 
@@ -68,20 +69,6 @@ using RowProducts = float[16];
 
 /// The row of the right-hand band that entry `i` of RowProducts belongs to.
 __device__ inline int column_of(unsigned i) { return i / 8 * 32 + lane_id() % 4 * 8 + i % 8; }
-
-/// Adds 16 channels of two left-hand tiles times one right-hand tile.
-__device__ inline void mma(float* upper_sums, float* lower_sums, uint4 left, uint2 right) {
-#if __CUDA_ARCH__ >= 800
-  asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
-      : "+f"(upper_sums[0]), "+f"(upper_sums[1]), "+f"(lower_sums[0]), "+f"(lower_sums[1])
-      : "r"(left.x), "r"(left.y), "r"(left.z), "r"(left.w), "r"(right.x), "r"(right.y));
-#else  // Turing takes 8 channels at a time
-  asm("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0,%1,%2,%3}, {%4,%5}, {%8}, {%0,%1,%2,%3};"
-      "mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0,%1,%2,%3}, {%6,%7}, {%9}, {%0,%1,%2,%3};"
-      : "+f"(upper_sums[0]), "+f"(upper_sums[1]), "+f"(lower_sums[0]), "+f"(lower_sums[1])
-      : "r"(left.x), "r"(left.y), "r"(left.z), "r"(left.w), "r"(right.x), "r"(right.y));
-#endif
-}
 
 /// Adds to `sums` the dot products, over one group of channels, of kTiles tiles of one matrix with a band of another.
 /// `load` fetches this lane's word of a tile.

@@ -1,6 +1,6 @@
 // register/*/bunny: bun045 onto bun000 from host arrays, each run from a new random pose, and checked to 1 degree.
-// `command` is all that `apod icp --global` does between reading and printing: ICP runs on the GPU, and the survey, the
-// search and the verdict on the CPU. `tuned` leaves out the verdict. It needs APOD_DATA_DIR.
+// `command` is all that `apod icp --global` does between reading and printing, and `tuned` leaves out the verdict.
+// It needs APOD_DATA_DIR.
 #include <algorithm>
 #include <cstdlib>
 
@@ -10,6 +10,7 @@
 #include "stages/library/benchmarks/add_benchmark.hpp"
 #include "stages/library/registration/registration.hpp"
 #include "stages/library/registration/tuned/gpu_icp.hpp"
+#include "stages/library/registration/tuned/gpu_passes.hpp"
 
 namespace apod::global {
 namespace {
@@ -39,6 +40,7 @@ double time_bunny(benchmark::State& state, bool as_the_command) {
   cuda::DeviceContext context;
   cuda::Timer timer(context.stream());
   const IcpFactory make_icp = tuned::gpu_icp_factory();
+  const std::shared_ptr<const Passes> passes = tuned::gpu_passes();
 
   Random random(1);
   std::vector<double> times(kRuns);
@@ -50,7 +52,7 @@ double time_bunny(benchmark::State& state, bool as_the_command) {
     Isometry found;
     timer.chill();
     milliseconds = timer.time([&] {
-      const ScanPair pair = prepare_pair(source_cloud, target_cloud, {});
+      const ScanPair pair = prepare_pair(source_cloud, target_cloud, {}, passes);
       found =
           as_the_command ? register_globally(pair, {}, make_icp).T_target_source : search_and_refine(pair, make_icp);
     });

@@ -6,7 +6,7 @@
 #include <map>
 
 #include "stages/library/filters/downsample.hpp"
-#include "stages/library/registration/evidence/contact.hpp"
+#include "stages/library/registration/evidence/eigenvectors.hpp"
 
 namespace apod {
 namespace {
@@ -16,24 +16,25 @@ Matrix6 local_covariance(const Survey& survey, const Isometry& T_target_source) 
   constexpr int kMostSurfels = 20'000;
   constexpr float kBlock = 0.4F;
   constexpr double kRounding = 1e-7;  // of floats
-  const Overlay overlay(survey, T_target_source, false);
-  const Vector3 pivot = T_target_source.translation().cast<float>();
+  const Motion pose = to_motion(T_target_source);
   Matrix6 information = Matrix6::Zero();
   Matrix6 independent = Matrix6::Zero();
   std::map<std::array<float, 3>, Vector6> pulls;
-  for (const int i : spread_rows(survey.source.surfels.size(), kMostSurfels)) {
-    const Contact contact = overlay.contact(i, 2 * survey.spacing());
-    if (contact.other == nullptr || overlay.meeting(contact) != Meeting::kTouching) continue;
-    const Vector3 block = (contact.own.point / kBlock).array().floor();
-    Vector6& pull = pulls.try_emplace({block[0], block[1], block[2]}, Vector6::Zero()).first->second;
-    contact.other->each_normal([&](const Vector3& normal) {
-      const Vector6 jacobian = jacobian_of(contact.own.point - pivot, normal);
+  for (const Contact& contact : survey.poses->touches(pose, spread_rows(survey.source.surfels.size(), kMostSurfels))) {
+    if (!contact.met) continue;
+    const Vector3 place = contact.own.point * (1 / kBlock);
+    Vector6& pull = pulls.try_emplace({std::floor(place.x), std::floor(place.y), std::floor(place.z)}, Vector6::Zero())
+                        .first->second;
+    const Vector3 arm = contact.own.point - Vector3::from(pose.translation);
+    for (int i = 0; i < contact.other.normals(); ++i) {
+      const Vector3 normal = contact.other.normal(i);
+      const Vector6 jacobian(jacobian_of(arm, normal).values);
       const double residual = contact.offset.dot(normal);
       // With a normal of each cloud, so that noise in them holds nothing.
-      information += jacobian * jacobian_of(contact.own.point - pivot, contact.own.across(normal)).transpose();
+      information += jacobian * Vector6(jacobian_of(arm, contact.own.across(normal)).values).transpose();
       independent += (residual * residual + kRounding * kRounding) * jacobian * jacobian.transpose();
       pull += residual * jacobian;
-    });
+    }
   }
   information = (information + information.transpose()).eval() / 2;
   Matrix6 spread = independent;  // the fit has cancelled a part of the blocks' pulls, and all of them if they are few

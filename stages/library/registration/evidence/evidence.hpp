@@ -4,7 +4,8 @@
 /// apart, and a surfel speaks only about those that it resists.
 #pragma once
 
-#include "stages/library/registration/evidence/contact.hpp"
+#include "stages/library/registration/evidence/eigenvectors.hpp"
+#include "stages/library/registration/scans/survey.hpp"
 
 namespace apod {
 
@@ -47,13 +48,14 @@ struct Evidence {
 /// As many as a cloud has.
 constexpr int kAllProbes = 3000;
 
-/// From about `probes` of each cloud.
-Evidence examine(const Survey& survey, const Isometry& T_target_source, int probes);
-
 /// A pose, and the evidence at it.
 struct Candidate {
   Isometry T_target_source;
   Evidence evidence;
 };
+
+/// Each pose after a careful fit, with the evidence there from about `probes` of each cloud.
+std::vector<Candidate> fit_and_weigh(const Survey& survey, std::span<const Isometry> starts, FitEffort effort,
+                                     int probes);
 
 }  // namespace apod

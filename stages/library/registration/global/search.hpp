@@ -4,6 +4,7 @@
 #pragma once
 
 #include "stages/library/registration/evidence/evidence.hpp"
+#include "stages/library/registration/global/footprint.hpp"
 #include "stages/library/registration/scans/scan_pair.hpp"
 
 namespace apod {
@@ -38,5 +39,6 @@ bool are_one_pose(const Survey& survey, const Isometry& first, const Isometry& s
 
 /// A pose after a careful fit with many probes, and the evidence there.
 Candidate weigh_closely(const Survey& survey, const Isometry& T_target_source);
+std::vector<Candidate> weigh_closely(const Survey& survey, std::span<const Isometry> poses);
 
 }  // namespace apod

@@ -7,7 +7,7 @@
 #include "stages/library/registration/icp/normals.hpp"
 #include "stages/library/registration/icp/point_to_plane.hpp"
 #include "stages/library/registration/icp/reject_outliers.hpp"
-#include "stages/library/registration/scans/runs.hpp"
+#include "stages/library/registration/passes/runs.hpp"
 #include "stages/library/spatial/nearest.hpp"
 #include "stages/library/spatial/rigid_fit.hpp"
 #include "stages/library/spatial/transform.hpp"

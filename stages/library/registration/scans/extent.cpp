@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/base/parallel.hpp"
 #include "stages/library/filters/downsample.hpp"
 #include "stages/library/registration/scans/quantile.hpp"
 
@@ -47,9 +48,8 @@ Extent::Extent(const Cloud& cloud, bool planar) {
 
 LocalFrames::LocalFrames(const Cloud& source, const Cloud& target, bool planar)
     : planar_(planar),
-      source_(source, planar),
-      target_(target, planar),
-      unit_(std::min(source_.radius, target_.radius)) {
+      extents_(make_both([&](int i) { return Extent(i == 0 ? source : target, planar); })),
+      unit_(std::min(extents_[0].radius, extents_[1].radius)) {
   if (!(unit_ > 0) || std::isinf(unit_)) unit_ = 1;  // one cloud is a single place
 }
 
@@ -66,12 +66,12 @@ PointSet LocalFrames::to_local(const Cloud& cloud, const Extent& extent) const {
 }
 
 Isometry LocalFrames::to_local(Isometry T_target_source) const {
-  T_target_source.translation() = (T_target_source * source_.centre - target_.centre) / unit_;
+  T_target_source.translation() = (T_target_source * source().centre - target().centre) / unit_;
   return T_target_source;
 }
 
 Isometry LocalFrames::to_world(Isometry local) const {
-  local.translation() = unit_ * local.translation() + target_.centre - local.linear() * source_.centre;
+  local.translation() = unit_ * local.translation() + target().centre - local.linear() * source().centre;
   return local;
 }
 

@@ -23,8 +23,8 @@ class LocalFrames {
   LocalFrames(const Cloud& source, const Cloud& target, bool planar);
 
   double unit() const { return unit_; }
-  const Extent& source() const { return source_; }
-  const Extent& target() const { return target_; }
+  const Extent& source() const { return extents_[0]; }
+  const Extent& target() const { return extents_[1]; }
 
   /// The cloud about the centre of `extent`, which is source() or target().
   PointSet to_local(const Cloud& cloud, const Extent& extent) const;
@@ -33,8 +33,7 @@ class LocalFrames {
 
  private:
   bool planar_;
-  Extent source_;
-  Extent target_;
+  std::array<Extent, 2> extents_;
   double unit_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/base/parallel.hpp"
 #include "stages/library/filters/downsample.hpp"
 
 namespace apod {
@@ -27,34 +28,53 @@ bool lies_at_height(const Cloud& cloud, double z) {
 Vector3 viewpoint_of(const Cloud& cloud, const LocalFrames& frames, const Extent& extent, bool planar) {
   Eigen::Vector3d place(cloud.viewpoint.value_or(Viewpoint{}).position.data());
   if (planar) place.z() = 0;
-  return ((place - extent.centre) / frames.unit()).cast<float>();
+  place = (place - extent.centre) / frames.unit();
+  return Vector3::from(place.data());
+}
+
+struct LocalScan {
+  PointSet points;
+  CloudSample sample;
+  Vector3 viewpoint;
+
+  Scan scan() const { return {points.view(), sample, viewpoint}; }
+};
+
+ScanPair pair_of(const Cloud& source, const Cloud& target, const RegistrationOptions& options, bool planar,
+                 const std::shared_ptr<const Passes>& passes) {
+  const LocalFrames frames(source, target, planar);
+  auto [from, onto] = make_both([&](int i) {
+    const Cloud& cloud = i == 0 ? source : target;
+    const Extent& extent = i == 0 ? frames.source() : frames.target();
+    PointSet points = local_points(frames, cloud, extent, options.voxel);
+    CloudSample sample(points.view(), sample_size(frames, extent), planar, *passes);
+    return LocalScan{std::move(points), std::move(sample), viewpoint_of(cloud, frames, extent, planar)};
+  });
+  Survey survey = survey_scans(from.scan(), onto.scan(), planar, passes);
+  const bool surfaces =
+      from.sample.is_thin() && onto.sample.is_thin() && survey.target.surfels.share_of(Shape::kLine) < 0.5;
+  return {.planar = planar,
+          .min_overlap = options.min_overlap,
+          .frames = frames,
+          .source = std::move(from.points),
+          .target = std::move(onto.points),
+          .source_sample = std::move(from.sample),
+          .target_sample = std::move(onto.sample),
+          .survey = std::move(survey),
+          .surfaces = surfaces,
+          .to_plane = options.method == Method::kAuto ? surfaces : options.method == Method::kPlane};
 }
 
 }  // namespace
 
-ScanPair::ScanPair(const Cloud& source_cloud, const Cloud& target_cloud, const RegistrationOptions& options,
-                   bool is_planar)
-    : planar(is_planar),
-      min_overlap(options.min_overlap),
-      frames(source_cloud, target_cloud, planar),
-      source(local_points(frames, source_cloud, frames.source(), options.voxel)),
-      target(local_points(frames, target_cloud, frames.target(), options.voxel)),
-      source_sample(source.view(), sample_size(frames, frames.source()), planar),
-      target_sample(target.view(), sample_size(frames, frames.target()), planar),
-      survey(survey_scans({source.view(), source_sample, viewpoint_of(source_cloud, frames, frames.source(), planar)},
-                          {target.view(), target_sample, viewpoint_of(target_cloud, frames, frames.target(), planar)},
-                          planar)),
-      surfaces(source_sample.is_thin() && target_sample.is_thin() &&
-               survey.target.surfels.share_of(Shape::kLine) < 0.5),
-      to_plane(options.method == Method::kAuto ? surfaces : options.method == Method::kPlane) {}
-
-ScanPair prepare_pair(const Cloud& source, const Cloud& target, const RegistrationOptions& options) {
-  if (options.planar || (source.is_2d && target.is_2d)) return {source, target, options, true};
+ScanPair prepare_pair(const Cloud& source, const Cloud& target, const RegistrationOptions& options,
+                      const std::shared_ptr<const Passes>& passes) {
+  if (options.planar || (source.is_2d && target.is_2d)) return pair_of(source, target, options, true, passes);
   if (lies_at_height(source, source.z[0]) && lies_at_height(target, source.z[0])) {
-    ScanPair curves(source, target, options, true);
+    ScanPair curves = pair_of(source, target, options, true, passes);
     if (curves.surfaces) return curves;
   }
-  return {source, target, options, false};
+  return pair_of(source, target, options, false, passes);
 }
 
 }  // namespace apod

@@ -11,9 +11,6 @@ namespace apod {
 
 /// Everything in it is in the local frames.
 struct ScanPair {
-  /// Neither cloud may be empty.
-  ScanPair(const Cloud& source_cloud, const Cloud& target_cloud, const RegistrationOptions& options, bool is_planar);
-
   /// The wider of the two clouds' spacings.
   double spacing() const { return std::max(source_sample.spacing(), target_sample.spacing()); }
   /// The deviation of a point's distance from the other cloud's surface, at the right pose.
@@ -34,7 +31,9 @@ struct ScanPair {
   bool to_plane;
 };
 
-/// Prepares the clouds in 2D if the options or their files say so, or if they are curves in one plane of constant z.
-ScanPair prepare_pair(const Cloud& source, const Cloud& target, const RegistrationOptions& options);
+/// Neither cloud may be empty. Prepares them in 2D if the options or their files say so, or if they are curves in one
+/// plane of constant z. The survey, and any search or verdict on the pair, run where `passes` do.
+ScanPair prepare_pair(const Cloud& source, const Cloud& target, const RegistrationOptions& options,
+                      const std::shared_ptr<const Passes>& passes = cpu_passes());
 
 }  // namespace apod

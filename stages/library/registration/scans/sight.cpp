@@ -1,76 +1,57 @@
 #include "stages/library/registration/scans/sight.hpp"
 
 namespace apod {
-namespace {
 
-std::vector<Vector3> rays_to(Points points, const Vector3& viewpoint) {
-  std::vector<Vector3> rays(points.count);
-  for (int i = 0; i < points.count; ++i) rays[i] = Vector3(points.x[i], points.y[i], points.z[i]) - viewpoint;
-  return rays;
-}
-
-PointSet directions_of(const std::vector<Vector3>& rays) {
-  PointSet directions;
-  for (const Vector3& ray : rays) {
-    const Vector3 direction = ray.normalized();
-    directions.push_back(direction[0], direction[1], direction[2]);
-  }
-  return directions;
-}
-
-bool look_typical(const std::vector<Vector3>& rays) {
+Sight::Sight(Vector3 viewpoint, const CloudSample& cloud, const Passes& passes)
+    : viewpoint_(viewpoint), ends_(cloud.index()) {
   constexpr float kAllRound = 0.6F;
   constexpr float kAlongAnAxis = 0.87F;
-  Vector3 mean = Vector3::Zero();
-  for (const Vector3& ray : rays) mean += ray.normalized() / rays.size();
-  return mean.norm() < kAllRound || std::max(mean.x(), std::abs(mean.z())) > kAlongAnAxis * mean.norm();
+  PointSet directions(cloud.points().count);
+  Vector3 sum;
+  for (int i = 0; i < directions.size(); ++i) {
+    const Vector3 direction = (Vector3::at(cloud.points(), i) - viewpoint).normalized();
+    directions.set(i, direction.x, direction.y, direction.z);
+    sum = sum + direction;
+  }
+  directions_ = passes.index(directions.view());
+  is_typical_ =
+      sum.norm() < kAllRound * directions.size() || std::max(sum.x, std::abs(sum.z)) > kAlongAnAxis * sum.norm();
 }
 
-}  // namespace
-
-Sight::Sight(const Vector3& viewpoint, Points points)
-    : viewpoint_(viewpoint),
-      rays_(rays_to(points, viewpoint)),
-      directions_(directions_of(rays_).view()),
-      is_typical_(look_typical(rays_)) {}
-
-std::optional<Sight> Sight::from(const Vector3& viewpoint, Points points, const Surfels& surfels) {
+std::optional<Sight> Sight::from(Vector3 viewpoint, const CloudSample& cloud, const Surfels& surfels,
+                                 const Passes& passes) {
   constexpr float kFurthest = 30;       // radii: beyond, it is the origin of a map's coordinates
   constexpr double kMostHiding = 0.15;  // the rims of what is in front come to a few percent
   if (!(viewpoint.norm() < kFurthest)) return std::nullopt;
-  Sight sight(viewpoint, points);
-  int planes = 0;
-  int hiding = 0;
+  Sight sight(viewpoint, cloud, passes);
+  std::vector<Surfel> planes;
   for (const Probe& probe : surfels.probes(800)) {
-    const Surfel& surfel = surfels[probe.surfel];
-    if (surfel.shape != Shape::kPlane) continue;
-    ++planes;
-    if (sight.rays_at(surfel, 2 * surfels.spacing()).through > 0) ++hiding;
+    if (surfels[probe.surfel].shape == Shape::kPlane) planes.push_back(surfels[probe.surfel]);
   }
-  if (hiding >= kMostHiding * planes) return std::nullopt;
+  const std::vector<RayCounts> met =
+      passes.cast(sight.rays(), planes, std::vector(planes.size(), 2 * surfels.spacing()));
+  const auto hiding = std::ranges::count_if(met, [](RayCounts rays) { return rays.through > 0; });
+  if (hiding >= kMostHiding * planes.size()) return std::nullopt;
   return sight;
 }
 
-Sight::Rays Sight::rays_at(const Surfel& surfel, float margin) const {
-  const Vector3 centre = surfel.point - viewpoint_;
-  const float range = centre.norm();
-  // A pole is a narrow disc that faces the scanner.
-  const bool is_line = surfel.shape == Shape::kLine;
-  const float radius = is_line ? surfel.roughness : 0.7F * surfel.width;
-  const Vector3 direction = centre / range;
-  const Vector3 normal = is_line ? direction : surfel.axis.dot(centre) < 0 ? Vector3(-surfel.axis) : surfel.axis;
-  const float depth = centre.dot(normal);
-  std::array<Neighbour, 4> closest;
-  const int found =
-      directions_.k_nearest(direction[0], direction[1], direction[2], closest, radius * radius / (range * range));
-  Rays rays;
-  for (const Neighbour& next : std::span(closest).first(found)) {
-    const Vector3& ray = rays_[next.index];
-    const float reach = ray.dot(normal);
-    if (!(reach > 0) || (depth / reach * ray - centre).squaredNorm() > radius * radius) continue;
-    ++(reach > depth + margin ? rays.through : rays.stopped);
+std::vector<int> Sight::figments(const Surfels& surfels, const Passes& passes) const {
+  std::vector<int> found;
+  std::vector<int> rows;
+  std::vector<Surfel> wide;
+  std::vector<float> margins;
+  for (int i = 0; i < surfels.size(); ++i) {
+    // Between a corridor's walls, a beam's line across the floor passes for a pole. But a scanner spins about its z.
+    if (surfels[i].shape == Shape::kLine && std::abs(surfels[i].axis.z) < 0.3F && is_typical_) found.push_back(i);
+    if (surfels[i].shape == Shape::kClutter || surfels[i].width <= 1.5F * surfels.spacing()) continue;
+    rows.push_back(i);
+    margins.push_back(wide.emplace_back(surfels[i]).width);
   }
-  return rays;
+  const std::vector<RayCounts> met = passes.cast(rays(), wide, margins);
+  for (std::size_t k = 0; k < rows.size(); ++k) {
+    if (met[k].through > 0) found.push_back(rows[k]);
+  }
+  return found;
 }
 
 }  // namespace apod

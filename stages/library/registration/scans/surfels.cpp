@@ -1,97 +1,54 @@
 #include "stages/library/registration/scans/surfels.hpp"
 
+#include <numeric>
+
 #include "stages/library/filters/downsample.hpp"
 #include "stages/library/registration/scans/quantile.hpp"
-#include "stages/library/registration/scans/runs.hpp"
 
 namespace apod {
 namespace {
 
 constexpr int kPatch = 12;
 constexpr int kCurvePatch = 6;
-constexpr int kWidePatch = 40;
-constexpr int kSurfelRun = 512;
-
-Eigen::Matrix3f as_matrix(const Symmetric& c) {
-  return Eigen::Matrix3f{{c.xx, c.xy, c.xz}, {c.xy, c.yy, c.yz}, {c.xz, c.yz, c.zz}};
-}
-
-// Each squaring leaves less of the other eigenvectors.
-Vector3 strongest_direction(Eigen::Matrix3f matrix) {
-  if (!(matrix.trace() > 1e-30F)) return Vector3::Zero();
-  for (int squaring = 0; squaring < 5; ++squaring) {
-    matrix /= matrix.trace();
-    matrix = (matrix * matrix).eval();
-  }
-  int column = 0;
-  matrix.diagonal().maxCoeff(&column);
-  return matrix.col(column).normalized();
-}
-
-// Whether the nearest few lie along one scan line, which then turns a corner. The plane through such a bend runs across
-// the scene, and moves with the scanner. A true surface shows as another line, well apart.
-bool is_bent_line(Points points, const Vector3& point, std::span<const Neighbour> neighbours) {
-  constexpr std::size_t kInLine = 5;
-  if (neighbours.size() <= kInLine) return false;
-  const auto offset = [&](const Neighbour& one) -> Vector3 {
-    return point_at(points, one.index).cast<float>() - point;
-  };
-  const Vector3 furthest = offset(neighbours[kInLine - 1]);
-  const float step = furthest.norm() / 2;
-  const auto steps_off = [&](const Neighbour& one) { return offset(one).cross(furthest).norm() / (2 * step * step); };
-  return std::ranges::all_of(neighbours.first(kInLine), [&](const Neighbour& one) { return steps_off(one) < 0.4F; }) &&
-         std::ranges::any_of(neighbours, [&](const Neighbour& one) { return std::abs(steps_off(one) - 1.2F) < 0.6F; });
-}
-
-Surfel fit_surfel(Points points, const KdTree& tree, int i, int neighbours, bool planar) {
-  constexpr float kThinLine = 0.06F;  // ratios of variances
-  constexpr float kThinPlane = 0.2F;
-  const Vector3 point(points.x[i], points.y[i], points.z[i]);
-  std::array<Neighbour, kWidePatch> room;
-  const int found = tree.k_nearest(point[0], point[1], point[2], std::span(room).first(neighbours));
-  Neighbourhood around;
-  for (const Neighbour& next : std::span(room).first(found)) {
-    around.add(points.x[next.index] - point[0], points.y[next.index] - point[1], points.z[next.index] - point[2]);
-  }
-  const Eigen::Matrix3f spread = as_matrix(around.covariance());
-  const Direction direction = around.normal(planar);
-  const Vector3 normal(direction.x, direction.y, direction.z);
-  const Vector3 tangent = strongest_direction(spread);
-  const float least = std::max(normal.dot(spread * normal), 0.0F);
-  const float most = tangent.dot(spread * tangent);
-  const float middle = planar ? most : std::max(spread.trace() - least - most, 0.0F);
-  if (middle < kThinLine * most) return {point, tangent, std::sqrt(least + middle), std::sqrt(most), Shape::kLine};
-  if (!planar && is_bent_line(points, point, std::span(room).first(found))) {
-    return {point, Vector3::Zero(), std::sqrt(least), std::sqrt(most), Shape::kClutter};
-  }
-  const bool flat = least < (planar ? kThinLine : kThinPlane) * middle && !normal.isZero();
-  return {point, normal, std::sqrt(least), std::sqrt((most + middle) / 2), flat ? Shape::kPlane : Shape::kClutter};
-}
 
 Surfel as_shapeless(const Surfel& surfel) {
-  return {surfel.point, Vector3::Zero(), surfel.roughness, surfel.width, Shape::kClutter};
+  return {surfel.point, {}, surfel.roughness, surfel.width, Shape::kClutter};
 }
 
-// The sum of n n' over the directions in which the surfel resists a shift.
-Eigen::Matrix3f resistance_of(const Surfel& surfel) {
-  Eigen::Matrix3f sum = Eigen::Matrix3f::Zero();
-  if (surfel.shape != Shape::kClutter) surfel.each_normal([&](const Vector3& n) { sum += n * n.transpose(); });
-  return sum;
+// Calls `visit` with each direction in which the surfel resists a shift.
+void for_each_resistance(const Surfel& surfel, auto visit) {
+  for (int i = 0; surfel.shape != Shape::kClutter && i < surfel.normals(); ++i) visit(surfel.normal(i));
+}
+
+// The mean of n n' over those directions, and `least` more in all.
+Symmetric mean_resistance(std::span<const Surfel> surfels, float least) {
+  Symmetric sum;
+  for (const Surfel& surfel : surfels) {
+    for_each_resistance(surfel, [&](Vector3 n) {
+      sum = {sum.xx + n.x * n.x, sum.yy + n.y * n.y, sum.zz + n.z * n.z,
+             sum.xy + n.x * n.y, sum.xz + n.x * n.z, sum.yz + n.y * n.z};
+    });
+  }
+  const Symmetric mean = sum.times(1 / static_cast<float>(surfels.size()));
+  return {mean.xx + least, mean.yy + least, mean.zz + least, mean.xy, mean.xz, mean.yz};
 }
 
 }  // namespace
 
-Surfels::Surfels(Points points, double side, bool planar, bool as_points) : tree_(points), surfels_(points.count) {
-  for_each_in_runs(size(), kSurfelRun, [&](int i) {
-    surfels_[i] = fit_surfel(points, tree_, i, planar ? kCurvePatch : kPatch, planar);
-    if (as_points && surfels_[i].shape != Shape::kLine) surfels_[i].shape = Shape::kPoint;
-  });
-  if (constexpr double kSomeSurface = 0.1; share_of(Shape::kPlane) > kSomeSurface) set_rings_aside(points);
+Surfels::Surfels(Points points, double side, bool planar, const Passes& passes, bool as_points)
+    : index_(passes.index(points)) {
+  std::vector<int> all(points.count);
+  std::iota(all.begin(), all.end(), 0);
+  surfels_ = index_->surfels(all, planar ? kCurvePatch : kPatch, planar);
+  for (Surfel& surfel : surfels_) {
+    if (as_points && surfel.shape != Shape::kLine) surfel.shape = Shape::kPoint;
+  }
+  if (constexpr double kSomeSurface = 0.1; share_of(Shape::kPlane) > kSomeSurface) set_rings_aside();
 
   std::vector<double> widths;
   std::vector<double> roughnesses;
   for (const Surfel& surfel : surfels_) {
-    widths.push_back(surfel.shape == Shape::kLine || surfel.axis.isZero() ? surfel.width / 3 : surfel.width);
+    widths.push_back(surfel.shape == Shape::kLine || surfel.axis.is_zero() ? surfel.width / 3 : surfel.width);
     if (surfel.shape != Shape::kClutter) roughnesses.push_back(surfel.roughness);
   }
   spacing_ = static_cast<float>(std::max({side, quantile(widths, 0.5), 1e-9}));
@@ -103,59 +60,62 @@ double Surfels::share_of(Shape shape) const {
   return static_cast<double>(std::ranges::count(surfels_, shape, &Surfel::shape)) / size();
 }
 
-void Surfels::set_aside(const std::function<bool(const Surfel&)>& is_spurious) {
-  for (Surfel& surfel : surfels_) {
-    if (surfel.shape != Shape::kClutter && is_spurious(surfel)) surfel = as_shapeless(surfel);
-  }
-  draw_probes();
+void Surfels::set_aside(std::span<const int> spurious) {
+  for (const int i : spurious) surfels_[i] = as_shapeless(surfels_[i]);
+  if (!spurious.empty()) draw_probes();
 }
 
 // Far from a scanner each beam draws a line of its own, which moves with the scanner and would hold two sweeps at the
 // identity. Such a line lies in a floor or a wall, where a pole stands out. A wider patch may find its surface.
-void Surfels::set_rings_aside(Points points) {
+void Surfels::set_rings_aside() {
   constexpr float kUpright = 0.8F;
   constexpr int kPlanesAsked = 200;
   std::vector<Surfel> planes;
-  Eigen::Matrix3f resistance = Eigen::Matrix3f::Zero();
   for (const int i : spread_rows(size(), kPlanesAsked)) {
-    if (surfels_[i].shape == Shape::kPlane) resistance += resistance_of(planes.emplace_back(surfels_[i]));
+    if (surfels_[i].shape == Shape::kPlane) planes.push_back(surfels_[i]);
   }
-  std::vector<double> roughnesses(planes.size());
-  std::ranges::transform(planes, roughnesses.begin(), &Surfel::roughness);
-  const double thinnest_pole = 2 * quantile(roughnesses, 0.5);
-  const Vector3 up = strongest_direction(resistance);
-  for_each_in_runs(size(), kSurfelRun, [&](int i) {
-    Surfel& line = surfels_[i];
-    if (line.shape != Shape::kLine) return;
-    const auto lies_in = [&](const Surfel& plane) {
-      const Vector3 offset = line.point - plane.point;
-      return std::abs(plane.axis.dot(offset)) < 0.02F * offset.norm();
-    };
+  const double thinnest_pole = 2 * median_of(planes, &Surfel::roughness);
+  const Vector3 up = strongest_direction(mean_resistance(planes, 0));
+  const auto lies_in = [](const Surfel& line, const Surfel& plane) {
+    const Vector3 offset = line.point - plane.point;
+    return std::abs(plane.axis.dot(offset)) < 0.02F * offset.norm();
+  };
+
+  std::vector<int> rings;
+  for (int i = 0; i < size(); ++i) {
+    const Surfel& line = surfels_[i];
+    if (line.shape != Shape::kLine) continue;
     const auto holds_it = [&](const Surfel& plane) {
-      return std::abs(plane.axis.dot(line.axis)) < 0.15F && lies_in(plane);
+      return std::abs(plane.axis.dot(line.axis)) < 0.15F && lies_in(line, plane);
     };
     const bool upright = std::abs(line.axis.dot(up)) > kUpright;
-    if (upright && line.roughness > thinnest_pole && std::ranges::count_if(planes, holds_it) < 3) return;
-    line = fit_surfel(points, tree_, i, kWidePatch, false);
+    if (!(upright && line.roughness > thinnest_pole && std::ranges::count_if(planes, holds_it) < 3)) rings.push_back(i);
+  }
+  if (rings.empty()) return;
+  const std::vector<Surfel> wider = index_->surfels(rings, kWidestPatch, false);
+  for (std::size_t k = 0; k < rings.size(); ++k) {
     // The lines on a tunnel's floor and roof make a plane too, but it continues no other.
     const auto is_continued = [&](const Surfel& plane) {
-      return std::abs(plane.axis.dot(line.axis)) > 0.95F && lies_in(plane);
+      return std::abs(plane.axis.dot(wider[k].axis)) > 0.95F && lies_in(wider[k], plane);
     };
-    if (line.shape != Shape::kPlane || std::ranges::none_of(planes, is_continued)) line = as_shapeless(line);
-  });
+    const bool is_surface = wider[k].shape == Shape::kPlane && std::ranges::any_of(planes, is_continued);
+    surfels_[rings[k]] = is_surface ? wider[k] : as_shapeless(wider[k]);
+  }
 }
 
 void Surfels::draw_probes() {
   constexpr int kMostProbes = 3000;
   constexpr float kRarest = 0.02F;  // a direction that fewer have than this is no more telling, and may be noise
   constexpr float kLeastChance = 0.5F;
-  Eigen::Matrix3f mean = kRarest * Eigen::Matrix3f::Identity();
-  for (const Surfel& surfel : surfels_) mean += resistance_of(surfel) / size();
-  const Eigen::Matrix3f rarity = mean.inverse();
+  const Symmetric mean = mean_resistance(surfels_, kRarest);
+  const Symmetric adjugate = mean.adjugate();
+  const Symmetric rarity = adjugate.times(1 / (mean.xx * adjugate.xx + mean.xy * adjugate.xy + mean.xz * adjugate.xz));
   std::vector<float> chances;  // each one's leverage on a shift
   double total = 0;
   for (const Surfel& surfel : surfels_) {
-    total += chances.emplace_back(kLeastChance + rarity.cwiseProduct(resistance_of(surfel)).sum());
+    float chance = kLeastChance;
+    for_each_resistance(surfel, [&](Vector3 n) { chance += n.dot(rarity * n); });
+    total += chances.emplace_back(chance);
   }
   const int count = std::min(kMostProbes, 4 * size());
   probes_.clear();

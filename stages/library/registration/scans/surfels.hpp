@@ -3,65 +3,20 @@
 /// so neither depends on how densely a scanner happened to sample each part of a scene.
 #pragma once
 
-#include "stages/library/spatial/kd_tree.hpp"
+#include "stages/library/registration/passes/passes.hpp"
 #include "stages/library/spatial/pose_algebra.hpp"
 
 namespace apod {
-
-using Vector3 = Eigen::Vector3f;
-
-/// What the neighbours of a point look like.
-enum class Shape : std::uint8_t {
-  kPlane,    ///< A surface; in 2D, a curve.
-  kLine,     ///< A pole or a wire.
-  kClutter,  ///< Leaves, a corner, or one far ring of a scanner: nothing that another scan must meet exactly.
-  kPoint,    ///< Part of a cloud that has no surfaces, and so is compared point by point.
-};
-
-struct Surfel {
-  Vector3 point;
-  Vector3 axis;     ///< The direction of a line, and otherwise the normal, with either sign. It may be zero.
-  float roughness;  ///< The neighbours' RMS distance from the plane or line: noise and curvature together.
-  float width;      ///< Their RMS spread along it.
-  Shape shape;
-
-  /// The part of a displacement that takes it off itself.
-  Vector3 across(const Vector3& shift) const {
-    if (shape == Shape::kPoint) return shift;
-    const Vector3 along_axis = axis.dot(shift) * axis;
-    return shape == Shape::kLine ? shift - along_axis : along_axis;
-  }
-
-  /// Calls `visit` with each of the one to three perpendicular directions that span across().
-  template <class Visit>
-  void each_normal(Visit visit) const {
-    if (shape == Shape::kPoint) {
-      for (int i = 0; i < 3; ++i) visit(Vector3(Vector3::Unit(i)));
-    } else if (shape == Shape::kLine) {
-      const Vector3 first = axis.unitOrthogonal();
-      visit(first);
-      visit(Vector3(axis.cross(first)));
-    } else {
-      visit(axis);
-    }
-  }
-};
-
-/// A surfel that stands in for others.
-struct Probe {
-  int surfel;
-  float area;  ///< How much of the cloud it stands for. The mean is 1.
-};
 
 class Surfels {
  public:
   /// One for each of the points, of which there must be one at least. They should be the means of voxels of `side`.
   /// If `as_points`, all that are not lines are Shape::kPoint.
-  Surfels(Points points, double side, bool planar, bool as_points = false);
+  Surfels(Points points, double side, bool planar, const Passes& passes, bool as_points = false);
 
   int size() const { return static_cast<int>(surfels_.size()); }
   const Surfel& operator[](int i) const { return surfels_[i]; }
-  const KdTree& tree() const { return tree_; }
+  SurfelView<IndexHandle> view() const { return {index_.get(), surfels_.data(), size()}; }
 
   /// The distance between neighbours: the voxel's side, or more in a sparse cloud.
   float spacing() const { return spacing_; }
@@ -78,13 +33,13 @@ class Surfels {
   }
 
   /// Makes clutter of those that turn out to be no surface.
-  void set_aside(const std::function<bool(const Surfel&)>& is_spurious);
+  void set_aside(std::span<const int> spurious);
 
  private:
-  void set_rings_aside(Points points);
+  void set_rings_aside();
   void draw_probes();
 
-  KdTree tree_;
+  std::shared_ptr<const CloudIndex> index_;
   std::vector<Surfel> surfels_;
   std::vector<Probe> probes_;
   float spacing_;

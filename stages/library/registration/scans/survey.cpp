@@ -1,5 +1,6 @@
 #include "stages/library/registration/scans/survey.hpp"
 
+#include "common/base/parallel.hpp"
 #include "stages/library/filters/downsample.hpp"
 #include "stages/library/registration/scans/strays.hpp"
 
@@ -37,7 +38,7 @@ bool show_a_shape(const Surfels& surfels) {
          surfels.share_of(Shape::kClutter) < (surfels.size() < 2000 ? kMostClutter : 0.8);
 }
 
-std::optional<Surfels> surface_of(Points points, double& side, bool planar) {
+std::optional<Surfels> surface_of(Points points, double& side, bool planar, const Passes& passes) {
   constexpr int kFewestWhenThinned = 300;
   constexpr double kCoarser = 1.5;
   constexpr double kClear = 0.4;
@@ -46,7 +47,7 @@ std::optional<Surfels> surface_of(Points points, double& side, bool planar) {
   for (double tried = side;; tried *= kCoarser) {
     const PointSet means = voxel_downsample(points, tried);
     if (means.size() > kMostSurfels) continue;
-    Surfels surfels(means.view(), tried, planar);
+    Surfels surfels(means.view(), tried, planar, passes);
     const double clutter = surfels.share_of(Shape::kClutter);
     if (least_clutter < kMostClutter && clutter > least_clutter / 2) break;  // it is the scene's own, and no noise
     if (show_a_shape(surfels) && (!best || clutter < kMostClutter)) {
@@ -59,9 +60,9 @@ std::optional<Surfels> surface_of(Points points, double& side, bool planar) {
   return best;
 }
 
-Survey survey_of_points(const Scans& scans, bool planar, double key_side) {
+Survey survey_of_points(const Scans& scans, bool planar, double key_side, const Passes& passes) {
   const auto points_of = [&](const Scan* scan) {
-    return SurveyedScan{Surfels(scan->sample.points(), scan->sample.spacing(), planar, true)};
+    return SurveyedScan{Surfels(scan->sample.points(), scan->sample.spacing(), planar, passes, true)};
   };
   const double spacing = std::max(scans[0]->sample.spacing(), scans[1]->sample.spacing());
   return {points_of(scans[0]),
@@ -72,26 +73,20 @@ Survey survey_of_points(const Scans& scans, bool planar, double key_side) {
           static_cast<float>((planar ? 0.4 : 0.6) * spacing)};  // chance brings up to a seventh this close
 }
 
-Survey survey_of_surfaces(const Scans& scans, bool planar) {
+Survey survey_of_surfaces(const Scans& scans, bool planar, const Passes& passes) {
   constexpr float kLeastTouch = 0.01F;  // real scans bend by about this much: a moving vehicle, a scanner's bias
   const double key_side = key_side_for(scans, planar);
   std::array<double, 2> sides{key_side / kSurfelsToAKeypoint, key_side / kSurfelsToAKeypoint};
   std::array<std::optional<Surfels>, 2> surfels;
   std::array<std::optional<Sight>, 2> sights;
   parallel_for(2, [&](std::int64_t i) {
-    surfels[i] = surface_of(scans[i]->points, sides[i], planar);
-    if (surfels[i]) sights[i] = Sight::from(scans[i]->viewpoint, scans[i]->sample.points(), *surfels[i]);
+    surfels[i] = surface_of(scans[i]->points, sides[i], planar, passes);
+    if (surfels[i]) sights[i] = Sight::from(scans[i]->viewpoint, scans[i]->sample, *surfels[i], passes);
   });
-  if (!surfels[0] || !surfels[1]) return survey_of_points(scans, planar, key_side);
+  if (!surfels[0] || !surfels[1]) return survey_of_points(scans, planar, key_side, passes);
   if (!sights[0] || !sights[1]) sights = {};
   for (const int i : {0, 1}) {
-    const float wide = 1.5F * surfels[i]->spacing();
-    const auto is_figment = [&](const Surfel& one) {
-      // Between a corridor's walls, a beam's line across the floor passes for a pole. But a scanner spins about its z.
-      if (one.shape == Shape::kLine && std::abs(one.axis.z()) < 0.3F && sights[i]->is_typical()) return true;
-      return one.width > wide && sights[i]->is_hollow(one);
-    };
-    if (sights[i]) surfels[i]->set_aside(is_figment);
+    if (sights[i]) surfels[i]->set_aside(sights[i]->figments(*surfels[i], passes));
   }
   const float touch = std::max(kLeastTouch, 2.5F * std::hypot(surfels[0]->roughness(), surfels[1]->roughness()));
   return {{std::move(*surfels[0]), std::move(sights[0])},
@@ -102,9 +97,15 @@ Survey survey_of_surfaces(const Scans& scans, bool planar) {
           touch};
 }
 
+ScanView<IndexHandle> view_of(const SurveyedScan& scan) {
+  const std::span<const Probe> probes = scan.surfels.probes(INT_MAX);
+  return {scan.surfels.view(), probes.data(), static_cast<int>(probes.size()), scan.surfels.area(),
+          scan.sight ? scan.sight->rays() : Rays<IndexHandle>{}};
+}
+
 }  // namespace
 
-Survey survey_scans(const Scan& source, const Scan& target, bool planar) {
+Survey survey_scans(const Scan& source, const Scan& target, bool planar, std::shared_ptr<const Passes> passes) {
   Scans scans{&source, &target};
   std::array<std::optional<PointSet>, 2> points;
   std::array<std::optional<CloudSample>, 2> samples;
@@ -112,10 +113,14 @@ Survey survey_scans(const Scan& source, const Scan& target, bool planar) {
   parallel_for(2, [&](std::int64_t i) {
     points[i] = without_strays(scans[i]->points, scans[i]->sample);
     if (!points[i]) return;
-    const CloudSample& sample = samples[i].emplace(points[i]->view(), scans[i]->sample.points().count, planar);
+    const CloudSample& sample = samples[i].emplace(points[i]->view(), scans[i]->sample.points().count, planar, *passes);
     scans[i] = &cleaned[i].emplace(Scan{points[i]->view(), sample, scans[i]->viewpoint});
   });
-  return survey_of_surfaces(scans, planar);
+  Survey survey = survey_of_surfaces(scans, planar, *passes);
+  const SurveyTraits traits{planar, survey.as_points, survey.source.sight.has_value(), survey.spacing(), survey.touch};
+  survey.poses = passes->for_poses({traits, view_of(survey.source), view_of(survey.target)});
+  survey.passes = std::move(passes);
+  return survey;
 }
 
 }  // namespace apod

@@ -49,9 +49,11 @@ struct Miss {
 };
 
 /// Throws the source somewhere at random, registers it, expects success, and says how far off the pose is.
-inline Miss miss_from_anywhere(Random& random, const KnownPair& pair, const IcpFactory& make_icp = make_cpu_icp) {
+inline Miss miss_from_anywhere(Random& random, const KnownPair& pair, const IcpFactory& make_icp = make_cpu_icp,
+                               const std::shared_ptr<const Passes>& passes = cpu_passes()) {
   const Isometry thrown = random_motion(random, random.uniform(1, 3.14), 1);
-  const ScanPair scans = prepare_pair(cloud_from(moved_by(thrown, pair.source.view())), cloud_from(pair.target), {});
+  const ScanPair scans =
+      prepare_pair(cloud_from(moved_by(thrown, pair.source.view())), cloud_from(pair.target), {}, passes);
   const Registration found = register_globally(scans, {}, make_icp);
   EXPECT_TRUE(found.converged()) << found.message;
   const Isometry error = pair.T_target_source.inverse() * Isometry(found.T_target_source) * thrown;
@@ -59,12 +61,13 @@ inline Miss miss_from_anywhere(Random& random, const KnownPair& pair, const IcpF
 }
 
 /// Expects every bunny pair within 1 degree and 2 mm from each start, and returns the worst of each.
-inline Miss expect_bunnies_from_anywhere(int starts, const IcpFactory& make_icp = make_cpu_icp) {
+inline Miss expect_bunnies_from_anywhere(int starts, const IcpFactory& make_icp = make_cpu_icp,
+                                         const std::shared_ptr<const Passes>& passes = cpu_passes()) {
   Random random(1);
   Miss worst{};
   for (const KnownPair& pair : bunny_pairs()) {
     for (int start = 0; start < starts; ++start) {
-      const Miss miss = miss_from_anywhere(random, pair, make_icp);
+      const Miss miss = miss_from_anywhere(random, pair, make_icp, passes);
       worst = {std::max(worst.degrees, miss.degrees), std::max(worst.distance, miss.distance)};
     }
   }

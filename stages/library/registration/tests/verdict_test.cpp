@@ -153,7 +153,7 @@ TEST_F(Verdict, FindsTheSurfacesAmongMuchFoliage) {
 TEST_F(Verdict, AcceptsANoisyCopyOfScatteredPoints) {
   const PointSet points = datasets::uniform_cube(random, 500);
   PointSet noisy = points;
-  const double spacing = CloudSample(points.view(), points.size(), false).spacing();
+  const double spacing = CloudSample(points.view(), points.size(), false, *cpu_passes()).spacing();
   for (auto* axis : {&noisy.x, &noisy.y, &noisy.z}) {
     for (float& value : *axis) value += static_cast<float>(random.normal(0.28 * spacing));
   }

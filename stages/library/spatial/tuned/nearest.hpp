@@ -1,10 +1,11 @@
 /// @file
 /// The tuned brute-force `nearest`: every pair is compared, and the answer is exact.
 ///
-/// Nearly all its time goes on a screening pass of four instructions a pair: three multiply-adds for |t|^2 - 2 q.t, and
-/// a minimum. That form cancels badly, so it only narrows the search. A second pass measures exactly every stretch of
-/// targets that the first one's error bound cannot rule out, which is usually one run of 64. Where the cloud is some
-/// ten thousand times wider than its spacing, little is ruled out, and the second pass takes over the time.
+/// Most of its time goes on a screening pass (screening.cuh), in which the Tensor Cores give 128 scores an instruction
+/// and the integer units take their minimum. Scores cancel badly, so they only narrow the search. A second pass
+/// measures exactly every stretch of targets that their error bound cannot rule out, which is usually one run of 64.
+/// Where a group of 1,024 queries is some thousand times wider than the targets' spacing, little is ruled out, and the
+/// second pass takes over the time.
 #pragma once
 
 #include <apod/context.hpp>
@@ -12,7 +13,7 @@
 
 namespace apod::tuned {
 
-/// As <apod/nearest.hpp>. Takes 192 bytes of scratch memory a query, or up to 4 MB for a small cloud.
+/// As <apod/nearest.hpp>. Takes 300 bytes of scratch memory a query, or up to 4 MB for a small cloud.
 void nearest(Points queries, Points targets, int* index, float* distance2, Context& context);
 
 }  // namespace apod::tuned

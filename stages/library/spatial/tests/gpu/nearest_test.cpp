@@ -29,7 +29,7 @@ void expect_exact_nearest(Points queries, Points targets) {
   Sample all(random, 1e15);
   EXPECT_EQ(check_nearest(queries, targets, index.data(), distance2.data(), all), std::nullopt);
   EXPECT_TRUE(std::ranges::all_of(distance2, [](float value) { return std::isfinite(value); }));
-  EXPECT_LE(context.scratch_arena().peak(), std::max(192.0 * queries.count + 1024, 4e6));
+  EXPECT_LE(context.scratch_arena().peak(), std::max(300.0 * queries.count + 1e5, 4e6));
 }
 
 TEST(GpuLargeNearest, PassesEveryCaseUnaligned) {
@@ -67,6 +67,17 @@ TEST(GpuNearest, IsExactInClustersFarFromEachOther) {
     }
     expect_exact_nearest(queries.view(), targets.view());
   }
+}
+
+TEST(GpuLargeNearest, IsExactWhereQueriesAreGroupedByPlace) {
+  APOD_SKIP_WITHOUT_GPU();
+  Random random(5);
+  PointSet queries = datasets::surface(random, 33001);
+  PointSet targets = datasets::surface(random, 33003);
+  for (PointSet* cloud : {&queries, &targets}) {
+    for (int i = 0; i < cloud->size(); i += 3) cloud->y[i] += 1e4F;
+  }
+  expect_exact_nearest(queries.view(), targets.view());
 }
 
 TEST(GpuNearest, IsExactAtBothEndsOfTheRangeOfFloats) {

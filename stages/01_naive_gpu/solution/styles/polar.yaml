@@ -1,0 +1,3 @@
+- {name: library, from: solution/styles/polar_library.cu}
+- {name: odd_launch, from: solution/styles/polar_odd_launch.cu}
+- {name: textbook, from: solution/styles/polar_textbook.cu}

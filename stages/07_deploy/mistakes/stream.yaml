@@ -1,0 +1,19 @@
+- name: reads_before_waiting
+  verdict: race
+  edits: [{replace: "check(cudaStreamSynchronize(stream_));", with: ""}]
+- name: kernel_on_the_default_stream
+  verdict: race
+  edits: [{replace: ", 0, stream_>>>", with: ">>>"}]
+- name: forgets_the_last_batches
+  verdict: wrong_answer
+  says: never written
+  edits: [{replace: "for (Slot& slot : slots) slot.finish();", with: ""}]
+- {name: lazy_serial, verdict: technique_not_used, from: solution/stream_serial.cu}
+- name: lazy_waits_for_each_batch
+  verdict: technique_not_used
+  edits: [{replace: "smoothed + first * cells);", with: "smoothed + first * cells); slot.finish();"}]
+- name: lazy_ordinary_memory
+  verdict: technique_not_used
+  edits:
+    - {replace: "check(cudaMallocHost(&pinned_, bytes));", with: "pinned_ = new float[bytes / sizeof(float)];"}
+    - {replace: "cudaFreeHost(pinned_);", with: "delete[] pinned_;"}

@@ -1,0 +1,3 @@
+- {name: library, from: solution/styles/stream_library.cu}
+- {name: odd_launch, from: solution/styles/stream_odd_launch.cu}
+- {name: textbook, from: solution/styles/stream_textbook.cu}
