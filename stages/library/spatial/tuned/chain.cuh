@@ -1,0 +1,58 @@
+/// @file
+/// Chains of short kernels. From Hopper on, the next kernel's blocks can take their places while the last one still
+/// runs, which saves about 2 µs a launch. NVIDIA calls this programmatic dependent launch.
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include "common/cuda/resources.hpp"
+
+namespace apod::tuned {
+
+/// Waits for the kernel before, and lets the next one start. Some thread of each block of a chained kernel must call
+/// it. Until then, a thread may read only what was finished two kernels ago. No load after it may be an `__ldg`, which
+/// the compiler is free to move ahead.
+__device__ inline void follow_chain() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+#endif
+}
+
+/// The architecture, such as 90, whose code the current card runs for this kernel.
+template <auto Kernel>
+int architecture_of() {
+  thread_local int known_device = -1;
+  thread_local cudaFuncAttributes attributes;
+  int device = 0;
+  cuda::check(cudaGetDevice(&device));
+  if (device != known_device) cuda::check(cudaFuncGetAttributes(&attributes, Kernel));
+  known_device = device;
+  return attributes.ptxVersion;
+}
+
+struct LaunchShape {
+  std::size_t blocks;
+  int threads;
+  int shared_bytes = 0;
+};
+
+/// Launches a kernel that calls follow_chain().
+template <auto Kernel, class... Arguments>
+void launch_chained(LaunchShape shape, cudaStream_t stream, const Arguments&... arguments) {
+  if (shape.shared_bytes > 0) {
+    cuda::check(cudaFuncSetAttribute(Kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shape.shared_bytes));
+  }
+  cudaLaunchAttribute overlap{};
+  overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+  overlap.val.programmaticStreamSerializationAllowed = 1;
+  cudaLaunchConfig_t launch{};
+  launch.gridDim = shape.blocks;
+  launch.blockDim = shape.threads;
+  launch.dynamicSmemBytes = shape.shared_bytes;
+  launch.stream = stream;
+  launch.attrs = &overlap;
+  launch.numAttrs = architecture_of<Kernel>() >= 90 ? 1 : 0;
+  cuda::check(cudaLaunchKernelEx(&launch, Kernel, arguments...), "launching a kernel");
+}
+
+}  // namespace apod::tuned
