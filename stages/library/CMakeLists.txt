@@ -9,6 +9,12 @@ if(APOD_HAVE_CUDA AND APOD_WITH_SOLUTIONS)
   target_compile_options(apod_tuned PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda;--expt-relaxed-constexpr>")
   target_link_libraries(apod_kernels INTERFACE apod_tuned apod_card)
 
+  # Only Hopper has these instructions, and only it is sent there, whichever cards the rest is built for.
+  apod_library(apod_tuned_hopper OBJECT SOURCES */tuned/hopper/*.cu LINK apod_cuda apod_library)
+  set_target_properties(apod_tuned_hopper PROPERTIES CUDA_ARCHITECTURES OFF)
+  target_compile_options(apod_tuned_hopper PRIVATE -gencode=arch=compute_90a,code=sm_90a)
+  target_sources(apod_tuned PRIVATE "$<TARGET_OBJECTS:apod_tuned_hopper>")
+
   # The same code for the tuned solutions' modules, on the runner's CUDA runtime.
   add_library(apod_tuned_shared SHARED "${PROJECT_BINARY_DIR}/nothing.cpp")
   target_link_libraries(apod_tuned_shared PRIVATE -Wl,--whole-archive "$<TARGET_FILE:apod_tuned>"

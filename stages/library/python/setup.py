@@ -43,22 +43,25 @@ class BuildKernels(build_ext):
             raise SystemExit("apod-dgcnn builds only inside a whole checkout of the kit, tuned code included")
         work = Path(self.build_temp)
         work.mkdir(parents=True, exist_ok=True)
-        nvcc = [find_nvcc(), *(f"-gencode=arch=compute_{n},code=[sm_{n},compute_{n}]" for n in architectures())]
+        nvcc = find_nvcc()
+        cards = [f"-gencode=arch=compute_{n},code=[sm_{n},compute_{n}]" for n in architectures()]
         flags = ["-O3", "-std=c++20", "-Xcompiler=-fPIC,-fvisibility=hidden"]
         flags += [f"-I{folder}" for folder in (KIT, KIT / "common/contract")]
 
         def compile_file(source: Path) -> str:
-            output = str(work / f"{source.name}.o")
-            subprocess.run([*nvcc, *flags, "-c", str(source), "-o", output], check=True)
+            output = str(work / f"{source.parent.name}.{source.name}.o")
+            code = ["-gencode=arch=compute_90a,code=sm_90a"] if source.parent.name == "hopper" else cards
+            subprocess.run([nvcc, *code, *flags, "-c", str(source), "-o", output], check=True)
             return output
 
-        sources = [*TUNED.glob("*.cu"), *map(Path, ext.sources)]
+        sources = [*TUNED.rglob("*.cu"), *map(Path, ext.sources)]
         sources += [TUNED / "graph_features.cpp", TUNED / "trunk.cpp"]
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             objects = list(pool.map(compile_file, sources))
         library = Path(self.get_ext_fullpath(ext.name))
         library.parent.mkdir(parents=True, exist_ok=True)
-        subprocess.run([*nvcc, "-shared", "-Xlinker=--exclude-libs,ALL", *objects, "-o", str(library)], check=True)
+        link = [nvcc, *cards, "-shared", "-Xlinker=--exclude-libs,ALL"]
+        subprocess.run([*link, *objects, "-o", str(library)], check=True)
 
 
 setup(

@@ -1,8 +1,8 @@
 // Layers on one vector a cloud: too little work for Tensor Cores to matter. The time is the latency of the weights.
 #include <algorithm>
 
-#include "common/cuda/resources.hpp"
 #include "stages/library/dgcnn/tuned/fragments.cuh"
+#include "stages/library/spatial/tuned/chain.cuh"
 
 namespace apod::tuned::dgcnn {
 namespace {
@@ -14,6 +14,7 @@ constexpr int kMostDenseWarps = 8;
 __global__ void __launch_bounds__(kMostDenseWarps* kLanes)
     dense_patches(const float* vectors, int count, int width, Layer layer, Activation activation, float* outputs) {
   __shared__ float warp_sums[kMostDenseWarps][kPatch * kPatch];
+  follow_chain();
   const int patches_down = (count + kPatch - 1) / kPatch;
   const int first_vector = blockIdx.x % patches_down * kPatch;
   const int first_output = blockIdx.x / patches_down * kPatch;
@@ -53,8 +54,7 @@ void apply_dense(const float* vectors, int count, int width, Layer layer, Activa
   constexpr int kColumnsPerWarp = 8 * kLanes;
   const int warps = std::min(kMostDenseWarps, (width + kColumnsPerWarp - 1) / kColumnsPerWarp);
   const std::size_t patches = std::size_t((count + kPatch - 1) / kPatch) * ((layer.outputs + kPatch - 1) / kPatch);
-  dense_patches<<<patches, warps * kLanes, 0, context.stream()>>>(vectors, count, width, layer, activation, outputs);
-  cuda::check(cudaGetLastError(), "applying a dense layer");
+  launch_chained<dense_patches>({patches, warps * kLanes}, context.stream(), vectors, count, width, layer, activation, outputs);
 }
 
 }  // namespace apod::tuned::dgcnn

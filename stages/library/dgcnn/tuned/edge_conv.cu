@@ -5,8 +5,8 @@
 
 #include <cstdint>
 
-#include "common/cuda/resources.hpp"
 #include "stages/library/dgcnn/tuned/fragments.cuh"
+#include "stages/library/spatial/tuned/chain.cuh"
 
 namespace apod::tuned::dgcnn {
 namespace {
@@ -34,6 +34,7 @@ struct Projections {
 // A block multiplies a band of points by two bands of weights.
 __global__ void __launch_bounds__(kProjectWarps* kLanes)
     project(PackedFeatures features, PackedMatrix weights, Projections projections) {
+  follow_chain();
   const int warp = threadIdx.x / kLanes;
   const int pairs = projections.layer_bands / 2;
   const int band = blockIdx.x / pairs;
@@ -41,8 +42,13 @@ __global__ void __launch_bounds__(kProjectWarps* kLanes)
   const int first_tile = warp % 2 * kProjectTiles;
 
   RowProducts sums[kProjectTiles] = {};
-  multiply(features.matrix.left + word_of(features.matrix, band, first_tile),
-           weights.right + word_of(weights, layer_band), weights, sums);
+  const uint4* left = features.matrix.words + word_of(features.matrix, band, first_tile);
+  const uint4* right = weights.words + word_of(weights, layer_band);
+  load_and_multiply(left, right, weights.split, sums);  // apart from the loop, so that the sums need not be copied
+#pragma unroll 1
+  for (int group = 1; group < weights.groups; ++group) {
+    load_and_multiply(left + group * kGroupWords, right + group * kGroupWords, false, sums);
+  }
 
   uint4* lines = projections.of(band / features.bands, layer_band);
 #pragma unroll
@@ -61,25 +67,38 @@ __device__ __half2 larger(__half2 a, __half2 b) {
 #endif
 }
 
-// Eight lanes fetch a neighbour's line together, eight neighbours at a time. Says whether all were in range.
+// Eight lanes fetch a neighbour's line together, four neighbours at a time. Says whether all were in range.
 __device__ bool gather_maxima(const uint4* lines, const int* neighbours, int k, unsigned points, __half2 (&maxima)[4]) {
-  const int word = threadIdx.x % kRowWords;
-  unsigned highest = 0;
+  lines += threadIdx.x % kRowWords;
+  bool in_range = true;
   for (__half2& maximum : maxima) maximum = __float2half2_rn(-CUDART_INF_F);
-  for (int first = 0; first < k; first += kRowWords) {
-    const unsigned fetched = neighbours[min(first + word, k - 1)];  // a repeat does a maximum no harm
+  const auto neighbour_at = [&](int first) { return neighbours[min(first + lane_id() % kQuadLanes, k - 1)]; };
+  unsigned next = neighbour_at(0);  // a repeat does a maximum no harm
+  for (int first = 0; first < k; first += kQuadLanes) {
+    in_range &= next < points;
+    const unsigned fetched = min(next, points - 1);
+    next = neighbour_at(first + kQuadLanes);
 #pragma unroll
-    for (int i = 0; i < kRowWords; ++i) {
-      const unsigned neighbour = __shfl_sync(kAllLanes, fetched, i, kRowWords);
-      highest = max(highest, neighbour);
-      const uint4 theirs = __ldg(lines + std::size_t{min(neighbour, points - 1)} * kRowWords + word);
+    for (int i = 0; i < kQuadLanes; ++i) {
+      const uint4 theirs = lines[std::size_t{__shfl_sync(kAllLanes, fetched, i, kQuadLanes)} * kRowWords];
       maxima[0] = larger(maxima[0], as_halves(theirs.x));
       maxima[1] = larger(maxima[1], as_halves(theirs.y));
       maxima[2] = larger(maxima[2], as_halves(theirs.z));
       maxima[3] = larger(maxima[3], as_halves(theirs.w));
     }
   }
-  return highest < points;
+  return across_quad(int{in_range}, [](int a, int b) { return a & b; });
+}
+
+// s W2 c + t for one output of a cloud, by eight lanes.
+__device__ float offset_of(const PackedFeatures& features, int cloud, const Layer& layer, int output) {
+  const float* centre = features.centres + std::size_t(cloud) * features.channels;
+  const float* weights = layer.weights + std::size_t(output) * layer.inputs + features.channels;
+  float sum = 0;
+#pragma unroll 8
+  for (int c = threadIdx.x % kRowWords; c < features.channels; c += kRowWords) sum += weights[c] * centre[c];
+  sum = quad_sum(sum + __shfl_xor_sync(kAllLanes, sum, kQuadLanes));
+  return sum * layer.scale[output] + layer.shift[output];
 }
 
 struct Destination {
@@ -90,19 +109,23 @@ struct Destination {
 
 // A block takes 64 outputs for a stretch of one cloud, so the lines that it gathers soon lie in its L1 cache.
 __global__ void __launch_bounds__(kGatherThreads, 2)
-    gather(PackedFeatures features, Graph graph, PackedLayer layer, Projections projections, const float* offsets,
+    gather(PackedFeatures features, Graph graph, PackedLayer layer, Projections projections,
            int stretches, Destination out) {
   __shared__ __align__(16) float terms[3][kBandRows];  // for each output: both units, and the offset
   const int bands = projections.layer_bands / 2;
   const int band = blockIdx.x / stretches % bands;
   const int cloud = blockIdx.x / stretches / bands;
   const int outputs = layer.layer.outputs;
-  if (threadIdx.x < kBandRows) {
-    const int output = band * kBandRows + threadIdx.x;
-    terms[0][threadIdx.x] = layer.units[output] / kShrink * features.units[cloud];
-    terms[1][threadIdx.x] = layer.units[bands * kBandRows + output] / kShrink * features.units[cloud];
-    terms[2][threadIdx.x] = output < outputs ? offsets[std::size_t(cloud) * outputs + output] : 0;
+  static_assert(kGatherPoints == kBandRows);
+  const int row_in_layer = threadIdx.x / kRowWords;
+  const int output = band * kBandRows + row_in_layer;
+  const float offset = offset_of(features, cloud, layer.layer, min(output, outputs - 1));
+  if (threadIdx.x % kRowWords == 0) {
+    terms[0][row_in_layer] = layer.units[output] / kShrink * features.units[cloud];
+    terms[1][row_in_layer] = layer.units[bands * kBandRows + output] / kShrink * features.units[cloud];
+    terms[2][row_in_layer] = offset;
   }
+  follow_chain();   // only what follows needs the projections
   __syncthreads();  // the terms are in
 
   const int word = threadIdx.x % kRowWords;
@@ -148,19 +171,14 @@ void convolve_edges(const PackedFeatures& features, Graph graph, const PackedLay
   const int bands = bands_for(layer.layer.outputs);
   const int rows = features.bands * kBandRows;
   const Projections projections{context.scratch<uint4>(clouds * 2 * bands * rows * kRowWords), 2 * bands, rows};
-  float* offsets = context.scratch<float>(clouds * layer.layer.outputs);
-  apply_dense(features.centres, features.clouds, features.channels, layer.layer, Activation::kNone, offsets, context);
-  project<<<clouds * features.bands * bands, kProjectWarps * kLanes, 0, context.stream()>>>(features, layer.matrix,
-                                                                                            projections);
+  launch_chained<project>({clouds * features.bands * bands, kProjectWarps * kLanes}, context.stream(), features, layer.matrix, projections);
 
   // The fewer stretches a cloud is cut into, the more each reuses. Cut it only until the card is full.
   const std::size_t processors = cuda::attribute(cudaDevAttrMultiProcessorCount);
   int stretches = 1;
   while (stretches * kGatherPoints < features.points && clouds * bands * stretches <= processors) stretches *= 2;
   const bool aligned = reinterpret_cast<std::uintptr_t>(convolved) % 16 == 0 && stride % 4 == 0;
-  gather<<<clouds * bands * stretches, kGatherThreads, 0, context.stream()>>>(
-      features, graph, layer, projections, offsets, stretches, {convolved, stride, aligned});
-  cuda::check(cudaGetLastError(), "convolving edges");
+  launch_chained<gather>({clouds * bands * stretches, kGatherThreads}, context.stream(), features, graph, layer, projections, stretches, Destination{convolved, stride, aligned});
 }
 
 }  // namespace apod::tuned::dgcnn

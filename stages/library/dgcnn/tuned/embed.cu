@@ -1,11 +1,12 @@
-// The wide layer, pooled while its products are still in registers. Outputs are the rows of the product and points its
-// columns, so pooling is mostly within a lane. The time goes to the products and to feeding them from the L2
-// cache. Two small blocks on a multiprocessor beat one large one: one multiplies while the other starts or pools.
+// The wide layer for any card, pooled while its products are still in registers. Outputs are the rows of the product
+// and points its columns, so pooling is mostly within a lane. The time goes to the products and to feeding them from the
+// L2 cache. Two small blocks on a multiprocessor beat one large one: one multiplies while the other starts or pools.
 #include <cuda_pipeline_primitives.h>
 #include <math_constants.h>
 
-#include "common/cuda/resources.hpp"
-#include "stages/library/dgcnn/tuned/fragments.cuh"
+#include "stages/library/dgcnn/tuned/hopper/embed.hpp"
+#include "stages/library/dgcnn/tuned/pooling.cuh"
+#include "stages/library/spatial/tuned/chain.cuh"
 
 namespace apod::tuned::dgcnn {
 namespace {
@@ -28,8 +29,8 @@ __device__ __forceinline__ void multiply_staged(const PackedMatrix& weights, int
   const uint4* next[kStageBands];  // a band past the last repeats it
 #pragma unroll
   for (int i = 0; i < kStageBands; ++i) {
-    next[i] = i < kLayerBands ? weights.left + word_of(weights, min(first_layer_band + i, layer_bands - 1), warp)
-                              : points.right + word_of(points, min(first_band + i - kLayerBands, bands - 1), warp);
+    next[i] = i < kLayerBands ? weights.words + word_of(weights, min(first_layer_band + i, layer_bands - 1), warp)
+                              : points.words + word_of(points, min(first_band + i - kLayerBands, bands - 1), warp);
   }
   const auto fetch = [&](unsigned group) {
     uint4* stage = stages + group % kStages * kStageWords + threadIdx.x;
@@ -51,9 +52,7 @@ __device__ __forceinline__ void multiply_staged(const PackedMatrix& weights, int
     __syncthreads();  // this group is in, and everyone is done with the last, whose stage is refilled next
     fetch(group + kStages - 1);
     const uint4* stage = stages + group % kStages * kStageWords + lane_id();
-    multiply_group(
-        stage + warp % kLayerBands * kGroupWords, stage + (kLayerBands + warp / kLayerBands) * kGroupWords, split,
-        [](const uint4* word) { return *word; }, sums);
+    load_and_multiply(stage + warp % kLayerBands * kGroupWords, stage + (kLayerBands + warp / kLayerBands) * kGroupWords, split, sums);
   };
   for (int group = 0; group < kStages - 1; ++group) fetch(group);
   if (weights.split) return multiply_stage(0, true);
@@ -62,26 +61,19 @@ __device__ __forceinline__ void multiply_staged(const PackedMatrix& weights, int
 }
 
 // The maximum and the sum of an output over the first `points` of a band, from a quad's products.
-// The activation keeps the order of values, and is a mix of each and its magnitude, so it can wait until the end.
 __device__ __forceinline__ float2 pool_products(const RowProducts& products, int points, float unit, float offset) {
-  float largest = -CUDART_INF_F;
-  float total = 0;
-  float magnitude = 0;
+  Pool pool;
 #pragma unroll
   for (int i = 0; i < 16; ++i) {
-    if (points < kBandRows && column_of(i) >= points) continue;
-    const float value = products[i] * unit + offset;
-    largest = fmaxf(largest, value);
-    total += value;
-    magnitude += fabsf(value);
+    if (points == kBandRows || column_of(i) < points) pool.add(products[i] * unit + offset);
   }
-  return make_float2(leaky(quad_max(largest)),
-                     quad_sum((1 + kLeakySlope) / 2 * total + (1 - kLeakySlope) / 2 * magnitude));
+  return pool.of_quad();
 }
 
 // A warp leaves the maximum and the sum of each of its outputs over its band of points.
 __global__ void __launch_bounds__(kEmbedThreads, 2)
     embed_bands(PackedFeatures features, PackedLayer layer, const float* offsets, int layer_bands, float2* partials) {
+  follow_chain();
   const int blocks_across = (layer_bands + kLayerBands - 1) / kLayerBands;
   const int first_layer_band = blockIdx.x % blocks_across * kLayerBands;
   const int first_band = blockIdx.x / blocks_across * kPointBands;
@@ -115,8 +107,9 @@ __global__ void __launch_bounds__(kEmbedThreads, 2)
   points_left >= kBandRows ? pool(kBandRows) : pool(points_left);  // the first is compiled with no tests
 }
 
-// A thread joins the bands of one output of one cloud, in a fixed order.
-__global__ void pool_bands(PackedFeatures features, int outputs, const float2* partials, float* pooled) {
+// A thread joins the parts of one output of one cloud, in a fixed order.
+__global__ void join_parts(Features features, int outputs, PartialPools pools, float* pooled) {
+  follow_chain();
   const std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
   const std::size_t cloud = i / outputs;
   const int output = i % outputs;
@@ -124,8 +117,8 @@ __global__ void pool_bands(PackedFeatures features, int outputs, const float2* p
   float maximum = -CUDART_INF_F;
   float total = 0;
 #pragma unroll 8
-  for (int band = 0; band < features.bands; ++band) {
-    const float2 partial = partials[(cloud * features.bands + band) * outputs + output];
+  for (int part = 0; part < pools.parts; ++part) {
+    const float2 partial = pools.values[(cloud * pools.parts + part) * outputs + output];
     maximum = fmaxf(maximum, partial.x);
     total += partial.y;
   }
@@ -133,24 +126,32 @@ __global__ void pool_bands(PackedFeatures features, int outputs, const float2* p
   pooled[(2 * cloud + 1) * outputs + output] = total / features.points;
 }
 
+PartialPools embed_by_bands(Features features, Layer layer, Context& context) {
+  const PackedFeatures points = pack_features(features, features.channels, context);
+  const PackedLayer weights = pack_layer(layer, Acts::kOnPoints, Lifetime::kScratch, context);
+  const std::size_t clouds = features.clouds;
+  float* offsets = context.scratch<float>(clouds * layer.outputs);
+  apply_dense(points.centres, features.clouds, features.channels, layer, Activation::kNone, offsets, context);
+
+  auto* partials = context.scratch<float2>(clouds * points.bands * layer.outputs);
+  const int layer_bands = bands_for(layer.outputs);
+  const std::size_t blocks =
+      (clouds * points.bands + kPointBands - 1) / kPointBands * ((layer_bands + kLayerBands - 1) / kLayerBands);
+  launch_chained<embed_bands>({blocks, kEmbedThreads, kStages * kStageWords * sizeof(uint4)}, context.stream(), points,
+                              weights, offsets, layer_bands, partials);
+  return {partials, points.bands};
+}
+
+// A kit that was built for older cards keeps to their instructions.
+bool on_hopper() { return architecture_of<join_parts>() == 90 && cuda::attribute(cudaDevAttrComputeCapabilityMajor) == 9; }
+
 }  // namespace
 
-void embed_and_pool(const PackedFeatures& features, const PackedLayer& layer, float* pooled, Context& context) {
-  const std::size_t clouds = features.clouds;
-  const int outputs = layer.layer.outputs;
-  float* offsets = context.scratch<float>(clouds * outputs);
-  auto* partials = context.scratch<float2>(clouds * features.bands * outputs);
-  apply_dense(features.centres, features.clouds, features.channels, layer.layer, Activation::kNone, offsets, context);
-
-  constexpr int kBytes = kStages * kStageWords * sizeof(uint4);
-  const int layer_bands = bands_for(outputs);
-  const std::size_t blocks =
-      (clouds * features.bands + kPointBands - 1) / kPointBands * ((layer_bands + kLayerBands - 1) / kLayerBands);
-  cuda::check(cudaFuncSetAttribute(embed_bands, cudaFuncAttributeMaxDynamicSharedMemorySize, kBytes));
-  embed_bands<<<blocks, kEmbedThreads, kBytes, context.stream()>>>(features, layer, offsets, layer_bands, partials);
-  pool_bands<<<(clouds * outputs + kPoolThreads - 1) / kPoolThreads, kPoolThreads, 0, context.stream()>>>(
-      features, outputs, partials, pooled);
-  cuda::check(cudaGetLastError(), "embedding");
+void embed_and_pool(Features features, Layer layer, float* pooled, Context& context) {
+  const PartialPools pools = on_hopper() && hopper::can_embed(features, layer) ? hopper::embed(features, layer, context)
+                                                                               : embed_by_bands(features, layer, context);
+  const std::size_t blocks = (std::size_t(features.clouds) * layer.outputs + kPoolThreads - 1) / kPoolThreads;
+  launch_chained<join_parts>({blocks, kPoolThreads}, context.stream(), features, layer.outputs, pools, pooled);
 }
 
 }  // namespace apod::tuned::dgcnn

@@ -3,8 +3,7 @@
 ///
 /// A band of 64 rows is cut into groups of 32 channels, and each group into 8 tiles of 8 rows. A tile is 32 words of 16
 /// bytes, one for each lane: lane / 4 picks the row, and lane % 4 eight of its channels. That is how `mma` wants its
-/// right-hand factor. For the left-hand one, two tiles interleave their words, as store_word() shows. Either way one
-/// coalesced load fills a fragment, with no register moved. For narrow matrices the L1 cache then does the job of a
+/// right-hand factor, so one coalesced load fills a fragment. For narrow matrices the L1 cache then does the job of a
 /// shared-memory tile, and warps never wait for one another.
 #pragma once
 
@@ -17,6 +16,7 @@ namespace apod::tuned::dgcnn {
 
 constexpr int kLanes = 32;
 constexpr unsigned kAllLanes = 0xffffffff;
+constexpr int kQuadLanes = 4;
 constexpr int kBandTiles = 8;
 constexpr int kGroupChannels = 32;
 constexpr int kGroupWords = kBandTiles * kLanes;
@@ -33,17 +33,6 @@ __device__ inline int row_in_band(int tile, int slot) { return tile / 4 * 32 + s
 /// Where this lane's word of a tile lies, in the band's first group.
 __device__ inline std::size_t word_of(const PackedMatrix& matrix, std::size_t band, int tile = 0) {
   return band * matrix.groups * kGroupWords + tile * kLanes + lane_id();
-}
-
-/// Stores a word in each arrangement that the matrix has. On the left, an even tile's place gets the front halves of
-/// its own word and the next tile's, and the next tile's place gets their back halves.
-__device__ inline void store_word(const PackedMatrix& matrix, std::size_t place, uint4 word) {
-  if (matrix.right != nullptr) matrix.right[place] = word;
-  if (matrix.left == nullptr) return;
-  const int odd = place / kLanes % 2;
-  unsigned* front = reinterpret_cast<unsigned*>(matrix.left + place - odd * kLanes) + odd;
-  unsigned* back = front + 4 * kLanes;
-  front[0] = word.x, front[2] = word.y, back[0] = word.z, back[2] = word.w;
 }
 
 /// Combines a value over the four lanes that share a row.
@@ -70,27 +59,39 @@ using RowProducts = float[16];
 /// The row of the right-hand band that entry `i` of RowProducts belongs to.
 __device__ inline int column_of(unsigned i) { return i / 8 * 32 + lane_id() % 4 * 8 + i % 8; }
 
-/// Adds to `sums` the dot products, over one group of channels, of kTiles tiles of one matrix with a band of another.
-/// `load` fetches this lane's word of a tile.
-template <int kTiles, class Load>
-__device__ __forceinline__ void multiply_group(const uint4* left, const uint4* right, bool split, Load load,
-                                               RowProducts (&sums)[kTiles]) {
-  uint4 rows[kTiles];
-  uint4 columns[kBandTiles];
+/// Fetches this lane's words of some tiles that follow one another.
+template <int kTiles>
+__device__ __forceinline__ void load_tiles(const uint4* first, uint4 (&words)[kTiles]) {
 #pragma unroll
-  for (int i = 0; i < kTiles; ++i) rows[i] = load(left + i * kLanes);
-#pragma unroll
-  for (int j = 0; j < kBandTiles; ++j) columns[j] = load(right + j * kLanes);
+  for (int i = 0; i < kTiles; ++i) words[i] = first[i * kLanes];
+}
 
+/// A left-hand factor has 16 rows. So an even tile's word takes the front halves of its own and the next tile's, and
+/// that one takes their back halves.
+template <int kTiles>
+__device__ __forceinline__ void arrange_as_left(uint4 (&words)[kTiles]) {
+#pragma unroll
+  for (int i = 0; i < kTiles; i += 2) {
+    const uint4 upper = words[i];
+    const uint4 lower = words[i + 1];
+    words[i] = make_uint4(upper.x, lower.x, upper.y, lower.y);
+    words[i + 1] = make_uint4(upper.z, lower.z, upper.w, lower.w);
+  }
+}
+
+/// Adds to `sums` the dot products, over one group of channels, of some tiles of one matrix with some of another.
+template <int kRowTiles, int kColumnTiles>
+__device__ __forceinline__ void multiply_group(const uint4 (&rows)[kRowTiles], const uint4 (&columns)[kColumnTiles],
+                                               bool split, float (&sums)[kRowTiles][2 * kColumnTiles]) {
   constexpr int kFront = 0;
   constexpr int kBack = 1;
   const auto add = [&](int row_half, int column_half) {
 #pragma unroll
-    for (int j = 0; j < kBandTiles; ++j) {
+    for (int j = 0; j < kColumnTiles; ++j) {
       const uint4 word = columns[j];
       const uint2 column = column_half == kFront ? make_uint2(word.x, word.y) : make_uint2(word.z, word.w);
 #pragma unroll
-      for (int i = 0; i < kTiles; i += 2) mma(sums[i] + 2 * j, sums[i + 1] + 2 * j, rows[i + row_half], column);
+      for (int i = 0; i < kRowTiles; i += 2) mma(sums[i] + 2 * j, sums[i + 1] + 2 * j, rows[i + row_half], column);
     }
   };
   add(kFront, kFront);
@@ -102,18 +103,16 @@ __device__ __forceinline__ void multiply_group(const uint4* left, const uint4* r
   }
 }
 
-/// The same over all channels, for two matrices of this `shape` in global memory.
+/// The same for kTiles tiles and a whole band, which are still in memory.
 template <int kTiles>
-__device__ __forceinline__ void multiply(const uint4* left, const uint4* right, const PackedMatrix& shape,
-                                         RowProducts (&sums)[kTiles]) {
-  const auto load = [](const uint4* word) { return __ldg(word); };
-  if (shape.split) return multiply_group(left, right, true, load, sums);
-  multiply_group(left, right, false, load,
-                 sums);  // apart from the loop, so that the sums need not be copied into place
-#pragma unroll 1
-  for (int group = 1; group < shape.groups; ++group) {
-    multiply_group(left + group * kGroupWords, right + group * kGroupWords, false, load, sums);
-  }
+__device__ __forceinline__ void load_and_multiply(const uint4* left, const uint4* right, bool split,
+                                                  RowProducts (&sums)[kTiles]) {
+  uint4 rows[kTiles];
+  uint4 columns[kBandTiles];
+  load_tiles(left, rows);
+  load_tiles(right, columns);
+  arrange_as_left(rows);
+  multiply_group(rows, columns, split, sums);
 }
 
 /// Rounds eight values to a word of halves.
@@ -131,7 +130,7 @@ __device__ inline __half2 as_halves(unsigned bits) { return *reinterpret_cast<co
 __device__ inline void load_eight(const float* from, float* to) {
 #pragma unroll
   for (int i = 0; i < 8; i += 4) {
-    const float4 four = __ldg(reinterpret_cast<const float4*>(from + i));
+    const float4 four = *reinterpret_cast<const float4*>(from + i);
     to[i] = four.x, to[i + 1] = four.y, to[i + 2] = four.z, to[i + 3] = four.w;
   }
 }

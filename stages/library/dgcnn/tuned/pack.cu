@@ -3,8 +3,8 @@
 
 #include <cstdint>
 
-#include "common/cuda/resources.hpp"
 #include "stages/library/dgcnn/tuned/fragments.cuh"
+#include "stages/library/spatial/tuned/chain.cuh"
 
 namespace apod::tuned::dgcnn {
 namespace {
@@ -37,6 +37,7 @@ __global__ void __launch_bounds__(kRangeChannels* kRangePoints)
   __shared__ float samples[kSamples][kRangeChannels];
   __shared__ float medians[kRangeChannels];
   __shared__ unsigned reach;
+  follow_chain();
   const int cloud = blockIdx.x / slices;
   const int column = threadIdx.x % kRangeChannels;
   const int row = threadIdx.x / kRangeChannels;
@@ -81,14 +82,14 @@ __device__ float pack_row(const PackedMatrix& matrix, std::size_t place, Read re
       values[i + 4] = values[i] - rounded(values[i]);
       length2 += values[i] * values[i];
     }
-    store_word(matrix, place, to_word(values));
+    matrix.words[place] = to_word(values);
     return quad_sum(length2);
   }
 #pragma unroll 2
   for (int group = 0; group < matrix.groups; ++group) {
     read(group * kGroupChannels + lane_id() % 4 * 8, values);
     for (const float value : values) length2 += rounded(value) * rounded(value);
-    store_word(matrix, place + group * kGroupWords, to_word(values));
+    matrix.words[place + group * kGroupWords] = to_word(values);
   }
   return quad_sum(length2);
 }
@@ -96,6 +97,7 @@ __device__ float pack_row(const PackedMatrix& matrix, std::size_t place, Read re
 // A block packs a band, and each of its warps a tile.
 __global__ void __launch_bounds__(kGroupWords) pack_points(const float* values, int stride, bool aligned,
                                                            const unsigned* reaches, int slices, PackedFeatures out) {
+  follow_chain();
   const int cloud = blockIdx.x / out.bands;
   const int tile = threadIdx.x / kLanes;
   const int row = row_in_band(tile, lane_id() / 4);
@@ -129,6 +131,7 @@ __global__ void __launch_bounds__(kGroupWords) pack_points(const float* values, 
 
 // A warp packs a tile. Only the sign of a scale goes into the halves: the maximum over neighbours needs no more.
 __global__ void __launch_bounds__(kLanes) pack_weights(PackedLayer out, int channels, int bands) {
+  follow_chain();
   const int band = blockIdx.x / kBandTiles;
   const int tile = blockIdx.x % kBandTiles;
   const int row = row_in_band(tile, lane_id() / 4);
@@ -156,22 +159,17 @@ T* allocate(std::size_t count, Lifetime lifetime, Context& context) {
   return lifetime == Lifetime::kScratch ? context.scratch<T>(count) : context.storage<T>(count);
 }
 
-enum class Side { kLeft, kRight, kBoth };
-
-PackedMatrix allocate_matrix(std::size_t bands, int channels, Side side, Lifetime lifetime, Context& context) {
+PackedMatrix allocate_matrix(std::size_t bands, int channels, Lifetime lifetime, Context& context) {
   const int groups = (channels + kGroupChannels - 1) / kGroupChannels;
-  const auto words = [&] { return allocate<uint4>(bands * groups * kGroupWords, lifetime, context); };
-  return {side == Side::kRight ? nullptr : words(), side == Side::kLeft ? nullptr : words(), groups,
-          channels <= kSplitChannels};
+  return {allocate<uint4>(bands * groups * kGroupWords, lifetime, context), groups, channels <= kSplitChannels};
 }
 
 }  // namespace
 
-PackedFeatures pack_features(Features features, int stride, Acts acts, Context& context) {
+PackedFeatures pack_features(Features features, int stride, Context& context) {
   const std::size_t clouds = features.clouds;
   const int bands = bands_for(features.points);
-  const Side side = acts == Acts::kOnEdges ? Side::kBoth : Side::kRight;
-  const PackedFeatures packed{allocate_matrix(clouds * bands, features.channels, side, Lifetime::kScratch, context),
+  const PackedFeatures packed{allocate_matrix(clouds * bands, features.channels, Lifetime::kScratch, context),
                               context.scratch<float>(clouds * features.channels),
                               context.scratch<float>(clouds),
                               context.scratch<float>(clouds * bands * kBandRows),
@@ -184,11 +182,8 @@ PackedFeatures pack_features(Features features, int stride, Acts acts, Context& 
   const bool aligned =
       reinterpret_cast<std::uintptr_t>(features.values) % 16 == 0 && stride % 4 == 0 && features.channels % 4 == 0;
 
-  measure_ranges<<<clouds * slices, kRangeChannels * kRangePoints, 0, context.stream()>>>(features, stride, slices,
-                                                                                          packed.centres, reaches);
-  pack_points<<<clouds * bands, kGroupWords, 0, context.stream()>>>(features.values, stride, aligned, reaches, slices,
-                                                                    packed);
-  cuda::check(cudaGetLastError(), "packing features");
+  launch_chained<measure_ranges>({clouds * slices, kRangeChannels * kRangePoints}, context.stream(), features, stride, slices, packed.centres, reaches);
+  launch_chained<pack_points>({clouds * bands, kGroupWords}, context.stream(), features.values, stride, aligned, reaches, slices, packed);
   return packed;
 }
 
@@ -196,11 +191,9 @@ PackedLayer pack_layer(Layer layer, Acts acts, Lifetime lifetime, Context& conte
   const int parts = acts == Acts::kOnEdges ? 2 : 1;
   const int channels = layer.inputs / parts;
   const int bands = bands_for(layer.outputs);
-  const Side side = acts == Acts::kOnEdges ? Side::kRight : Side::kLeft;
-  const PackedLayer packed{allocate_matrix(parts * bands, channels, side, lifetime, context),
+  const PackedLayer packed{allocate_matrix(parts * bands, channels, lifetime, context),
                            allocate<float>(parts * bands * kBandRows, lifetime, context), layer};
-  pack_weights<<<parts * bands * kBandTiles, kLanes, 0, context.stream()>>>(packed, channels, bands);
-  cuda::check(cudaGetLastError(), "packing weights");
+  launch_chained<pack_weights>({std::size_t(parts) * bands * kBandTiles, kLanes}, context.stream(), packed, channels, bands);
   return packed;
 }
 

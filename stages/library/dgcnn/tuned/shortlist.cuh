@@ -1,126 +1,181 @@
 /// @file
-/// The candidates that may yet be among the k nearest, for the 16 queries of one warp.
+/// The candidates that may yet be among the k nearest, for the 32 queries of one warp.
+///
+/// A quad of lanes shares four queries, one from each tile. Each lane has a list of its own for each, so that taking a
+/// candidate in needs no vote and no branch. To settle the lists, each lane instead takes one whole query.
 #pragma once
 
 #include <math_constants.h>
 
-#include "stages/library/dgcnn/tuned/fragments.cuh"
+#include <cfloat>
+#include <climits>
+
+#include "stages/library/dgcnn/tuned/scorer.cuh"
 
 namespace apod::tuned::dgcnn {
 
-constexpr int kWarpQueries = 16;
-constexpr int kQuadLanes = 4;
+struct __align__(8) Candidate {
+  float score;
+  int index;
+};
 
-/// A score above an index, so that no two are equal and the greater is nearer. 0 is an empty place.
-using Candidate = unsigned long long;
+/// The places in a lane's list: its share of k, about as many more as chance may bring, and one step's scores.
+__host__ __device__ constexpr int shortlist_room(int k) { return (k + kQuadLanes - 1) / kQuadLanes + 7 + kLaneScores; }
 
-/// Turns the bits of a float into an integer of the same order, apart from its top bit, and back again.
-__device__ inline unsigned flip_if_negative(unsigned bits) { return bits ^ (int(bits) >> 31 & 0x7fffffff); }
+/// A warp's lists are interleaved, so that a place in all of them is this many candidates.
+constexpr int kListStride = kStepTiles * kLanes;
 
-__device__ inline Candidate make_candidate(float score, int index) {
-  return Candidate{flip_if_negative(__float_as_uint(score)) ^ 0x80000000} << 32 | ~unsigned(index);
-}
-__device__ inline float score_of(Candidate candidate) {
-  return __uint_as_float(flip_if_negative(unsigned(candidate >> 32) ^ 0x80000000));
-}
-__device__ inline int index_of(Candidate candidate) { return ~unsigned(candidate); }
+/// The four lists of one query, as one lane sees them.
+class QueryLists {
+ public:
+  /// `counts` has a byte for each list. No score is above `top`.
+  __device__ QueryLists(Candidate* first, unsigned counts, float top)
+      : first_(first), starts_(counts * 0x01010100), total_(counts * 0x01010101 >> 24), top_(top) {}
 
-/// The places in a list. They are read four at a time.
-__host__ __device__ constexpr int shortlist_room(int k) { return (k + 20) / 4 * 4; }
-
-/// How many of a list's candidates beat this one.
-__device__ inline int rank_in(const Candidate* list, int count, Candidate mine) {
-  int rank = 0;
+  /// Deals out the best k afresh, best first. Returns how many there were.
+  __device__ __forceinline__ int keep_best(int k) {
+    Candidate kept[kMaxGraphNeighbours];
+    const int count = min(k, total_);
+    unsigned floor = 0;
 #pragma unroll 1
-  for (int i = 0; i < count; i += 4) {
-    const auto* pairs = reinterpret_cast<const ulonglong2*>(list + i);
-    const ulonglong2 a = pairs[0];
-    const ulonglong2 b = pairs[1];
-    if (a.x > mine) ++rank;
-    if (a.y > mine) ++rank;
-    if (b.x > mine) ++rank;
-    if (b.y > mine) ++rank;
-  }
-  return rank;
-}
-
-/// The whole warp moves the best k of a list to its front, best first, and empties the other places.
-__device__ __noinline__ inline void keep_best(Candidate* list, int count, int k) {
-  constexpr int kRounds = (shortlist_room(kMaxGraphNeighbours) + kLanes - 1) / kLanes;
-  Candidate mine[kRounds];
-  int ranks[kRounds];
-  __syncwarp();  // the list is written
+    for (int found = 0; found < count; found += kBatch) {
+      unsigned keys[kBatch];
+      find_least_keys(floor, keys);
 #pragma unroll
-  for (int round = 0; round < kRounds; ++round) {
-    const int place = round * kLanes + lane_id();
-    mine[round] = place < count ? list[place] : 0;
-    ranks[round] = place < count ? rank_in(list, count, mine[round]) : -1;
+      for (int i = 0; i < kBatch; ++i) {
+        if (found + i < count) kept[found + i] = at(keys[i] % kSlots);
+      }
+      floor = keys[kBatch - 1] + 1;
+    }
+#pragma unroll 4
+    for (int rank = 0; rank < count; ++rank) at(rank) = kept[rank];
+    return count;
   }
-  __syncwarp();  // everyone has read it
-#pragma unroll
-  for (int round = 0; round < kRounds; ++round) {
-    if (ranks[round] >= 0) list[ranks[round]] = ranks[round] < k ? mine[round] : 0;
-  }
-  __syncwarp();  // it is written again
-}
 
-/// Eight lists in shared memory, one for each quad of lanes. The whole warp calls each function together.
+  __device__ Candidate& at(unsigned slot) const { return first_[slot / kQuadLanes * kListStride + slot % kQuadLanes]; }
+
+ private:
+  static constexpr int kBatch = 20;
+  static constexpr unsigned kSlots = 128;
+  static_assert(kQuadLanes * shortlist_room(kMaxGraphNeighbours) <= kSlots);
+
+  // Half the squared distance of the n-th candidate, to 17 bits, and then its slot. The nearer has the lesser key.
+  __device__ __forceinline__ unsigned key_of(unsigned n) const {
+    const unsigned list = (n >= (starts_ >> 8 & 255)) + (n >= (starts_ >> 16 & 255)) + (n >= starts_ >> 24);
+    const unsigned slot = (n - (starts_ >> 8 * list & 255)) * kQuadLanes + list;
+    return __float_as_uint(top_ - at(slot).score) / kSlots * kSlots + slot;
+  }
+
+  // An insertion sort with no branch, which therefore stays in registers.
+  __device__ __forceinline__ void find_least_keys(unsigned floor, unsigned (&keys)[kBatch]) const {
+#pragma unroll
+    for (unsigned& key : keys) key = UINT_MAX;
+    unsigned next = key_of(0);
+#pragma unroll 1
+    for (int n = 1; n <= total_; ++n) {
+      const unsigned key = next < floor ? UINT_MAX : next;
+      next = key_of(min(n, total_ - 1));
+#pragma unroll
+      for (int i = kBatch - 1; i > 0; --i) keys[i] = min(keys[i], max(keys[i - 1], key));
+      keys[0] = min(keys[0], key);
+    }
+  }
+
+  Candidate* first_;
+  unsigned starts_;
+  int total_;
+  float top_;
+};
+
+/// What is known of a query's scores: the best one, and one that at least k reach.
+struct ScoreBounds {
+  float top;
+  float bar;
+};
+
+/// The whole warp calls each function together.
 class Shortlists {
  public:
-  /// At least k candidates must reach `bar`.
-  __device__ Shortlists(Candidate* memory, int k, float bar) : memory_(memory), k_(k), minus_bar_(0 - bar) {
-    for (int i = lane_id(); i < kLanes / kQuadLanes * shortlist_room(k); i += kLanes) memory[i] = 0;
-    __syncwarp();  // the lists are empty
-  }
-
-  /// A bit for each of a lane's scores that reaches the bar. Collecting signs takes half the work of comparing.
-  __device__ __forceinline__ unsigned reaching(const RowProducts& scores) const {
-    unsigned below = 0;
+  /// `memory` is the whole block's.
+  __device__ __forceinline__ Shortlists(Candidate* memory, int k, const ScoreBounds (&bounds)[kStepTiles])
+      : memory_(reinterpret_cast<char*>(memory)),
+        start_((threadIdx.x / kLanes * shortlist_room(k) * kListStride + lane_id()) * sizeof(Candidate)), k_(k) {
 #pragma unroll
-    for (int i = 15; i >= 0; --i) below = __funnelshift_l(__float_as_uint(scores[i] + minus_bar_), below, 1);
-    return below ^ 0xffff;
-  }
-
-  /// Takes in a candidate from each lane that has one. There must be room.
-  __device__ __forceinline__ void add(bool has_one, Candidate candidate) {
-    const unsigned givers = __ballot_sync(kAllLanes, has_one) & 0xfu << lane_id() / kQuadLanes * kQuadLanes;
-    if (has_one) list(lane_id() / kQuadLanes)[count_ + __popc(givers & ((1u << lane_id()) - 1))] = candidate;
-    count_ += __popc(givers);
-  }
-
-  /// Whether this quad's list may have no room for the next add().
-  __device__ bool crowded() const { return count_ + kQuadLanes > shortlist_room(k_); }
-
-  /// Cuts the crowded lists down, which also raises their bars. That is rare unless k is large or many points are
-  /// equal.
-  __device__ __forceinline__ void make_room() {
-    for (unsigned full = __ballot_sync(kAllLanes, crowded()) & 0x11111111; full != 0; full &= full - 1) {
-      const int quad = (__ffs(full) - 1) / kQuadLanes;
-      keep_best(list(quad), count_of(quad), k_);
-      if (quad != lane_id() / kQuadLanes) continue;
-      count_ = k_;
-      minus_bar_ = 0 - nextafterf(score_of(list(quad)[k_ - 1]), CUDART_INF_F);
+    for (int tile = 0; tile < kStepTiles; ++tile) {
+      ends_[tile] = end_of(0);
+      bars_[tile] = bounds[tile].bar;
+      if (tile == place_in_quad()) top_ = bounds[tile].top;
     }
   }
 
-  /// Writes the indices of a quad's best k, best first. A __syncwarp() must follow the last add().
-  __device__ void finish(int quad, int* neighbours) const {
-    const int count = count_of(quad);
-#pragma unroll 1
-    for (int place = lane_id(); place < count; place += kLanes) {
-      const Candidate mine = list(quad)[place];
-      if (const int rank = rank_in(list(quad), count, mine); rank < k_) neighbours[rank] = index_of(mine);
+  /// Takes in those of a step's scores that reach their bars. This lane's first is that of point `first`.
+  __device__ __forceinline__ void collect(const StepScores& scores, int first) {
+#pragma unroll
+    for (int i = 0; i < kLaneScores; ++i) {
+#pragma unroll
+      for (int tile = 0; tile < kStepTiles; ++tile) {
+        if (scores[tile][i] >= bars_[tile]) {
+          *reinterpret_cast<Candidate*>(memory_ + ends_[tile] + tile * kLanes * sizeof(Candidate)) = {scores[tile][i], first + i};
+          ends_[tile] += kStrideBytes;
+        }
+      }
     }
+  }
+
+  /// Whether some list may have no room for the next step. That is rare unless k is large or many points are equal.
+  __device__ __forceinline__ bool crowded() const {
+    bool full = false;
+#pragma unroll
+    for (const unsigned end : ends_) full |= end > end_of(shortlist_room(k_) - kLaneScores);
+    return __any_sync(kAllLanes, full);
+  }
+
+  /// Cuts each query's lists down to its best k, and raises its bar above them.
+  __device__ __forceinline__ void settle() {
+    const int place = place_in_quad();
+    unsigned own_counts = 0;
+#pragma unroll
+    for (int tile = 0; tile < kStepTiles; ++tile) own_counts |= (ends_[tile] - end_of(0)) / kStrideBytes << 8 * tile;
+    unsigned counts = 0;
+#pragma unroll
+    for (int lane = 0; lane < kQuadLanes; ++lane) counts |= (from_quad(own_counts, lane) >> 8 * place & 255) << 8 * lane;
+
+    __syncwarp();  // the lists are written
+    QueryLists lists(own() - place + place * kLanes, counts, top_);
+    const int kept = lists.keep_best(k_);
+    const float bar = kept == k_ ? nextafterf(lists.at(kept - 1).score, CUDART_INF_F) : -FLT_MAX;
+    __syncwarp();  // they are written again
+#pragma unroll
+    for (int tile = 0; tile < kStepTiles; ++tile) {
+      ends_[tile] = end_of((from_quad(kept, tile) + kQuadLanes - 1 - place) / kQuadLanes);
+      bars_[tile] = fmaxf(bars_[tile], from_quad(bar, tile));
+    }
+  }
+
+  /// A quad writes the settled neighbours of its query in a tile.
+  __device__ __forceinline__ void write(int tile, int* neighbours) const {
+    const Candidate* list = own() + tile * kLanes;
+    for (int rank = place_in_quad(); rank < k_; rank += kQuadLanes, list += kListStride) neighbours[rank] = list->index;
   }
 
  private:
-  __device__ Candidate* list(int quad) const { return memory_ + quad * shortlist_room(k_); }
-  __device__ int count_of(int quad) const { return __shfl_sync(kAllLanes, count_, kQuadLanes * quad); }
+  static constexpr unsigned kStrideBytes = kListStride * sizeof(Candidate);
 
-  Candidate* memory_;
+  __device__ Candidate* own() const { return reinterpret_cast<Candidate*>(memory_ + start_); }
+  __device__ unsigned end_of(int count) const { return start_ + count * kStrideBytes; }
+  __device__ static int place_in_quad() { return lane_id() % kQuadLanes; }
+
+  template <class T>
+  __device__ static T from_quad(T value, int place) {
+    return __shfl_sync(kAllLanes, value, place, kQuadLanes);
+  }
+
+  char* memory_;
+  unsigned start_;  // like ends_, in bytes, so that a store needs no arithmetic
+  unsigned ends_[kStepTiles];
+  float bars_[kStepTiles];
+  float top_ = 0;
   int k_;
-  float minus_bar_;  // subtracted from 0, and so never -0: a score that equals the bar must come to +0
-  int count_ = 0;
 };
 
 }  // namespace apod::tuned::dgcnn

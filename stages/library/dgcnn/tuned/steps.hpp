@@ -1,6 +1,6 @@
 /// @file
-/// The pieces that graph_features.hpp and the classifier are made of. A classifier packs its weights once, and each
-/// layer's features once for both its graph and its convolution.
+/// The pieces that graph_features.hpp and the classifier are made of. A classifier packs its EdgeConvs' weights once,
+/// and each layer's features once for both its graph and its convolution.
 #pragma once
 
 #include <vector_types.h>
@@ -18,8 +18,7 @@ constexpr int bands_for(int rows) { return (rows + kBandRows - 1) / kBandRows; }
 
 /// Rows of halves, in the order that the lanes of a warp hand them to the Tensor Cores (fragments.cuh).
 struct PackedMatrix {
-  uint4* left;   ///< Arranged as the left-hand factor of a product, or null.
-  uint4* right;  ///< Arranged as the right-hand factor, or null.
+  uint4* words;
   int groups;    ///< Of 32 channels.
   bool split;    ///< There are at most 16 channels, and the group's other half holds what rounding took from them.
 };
@@ -48,9 +47,8 @@ enum class Acts { kOnPoints, kOnEdges };
 
 enum class Lifetime { kScratch, kStorage };
 
-/// `stride` is the distance from one point's values to the next one's. The result lies in scratch memory. Features for
-/// kOnEdges serve a graph and a convolution, and those for kOnPoints an embedding.
-PackedFeatures pack_features(Features features, int stride, Acts acts, Context& context);
+/// `stride` is the distance from one point's values to the next one's. The result lies in scratch memory.
+PackedFeatures pack_features(Features features, int stride, Context& context);
 
 PackedLayer pack_layer(Layer layer, Acts acts, Lifetime lifetime, Context& context);
 
@@ -60,7 +58,13 @@ void find_neighbours(const PackedFeatures& features, int k, int* neighbours, Con
 void convolve_edges(const PackedFeatures& features, Graph graph, const PackedLayer& layer, float* convolved, int stride,
                     Context& context);
 
-void embed_and_pool(const PackedFeatures& features, const PackedLayer& layer, float* pooled, Context& context);
+/// The wide layer's maximum and sum, for each cloud, each of the parts that its points were cut into, and each output.
+struct PartialPools {
+  float2* values;
+  int parts;
+};
+
+void embed_and_pool(Features features, Layer layer, float* pooled, Context& context);
 
 enum class Activation { kNone, kLeaky };
 

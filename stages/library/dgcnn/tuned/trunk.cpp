@@ -16,7 +16,7 @@ Features chunk_of(Features clouds, int first) {
           std::min(chunk_clouds(clouds.points), clouds.clouds - first), clouds.points, clouds.channels};
 }
 
-Trunk::Trunk(int k, std::span<const Layer> edge_convs, Layer wide, Context& context) : k_(k) {
+Trunk::Trunk(int k, std::span<const Layer> edge_convs, Layer wide, Context& context) : k_(k), wide_(wide) {
   apod::dgcnn::check_k(k);
   if (edge_convs.empty()) throw InputError("a network needs at least one EdgeConv");
   int width = std::max(1, edge_convs.front().inputs / 2);
@@ -28,7 +28,6 @@ Trunk::Trunk(int k, std::span<const Layer> edge_convs, Layer wide, Context& cont
     joined_width += width;
   }
   apod::dgcnn::check_layer(wide, joined_width);
-  wide_ = pack_layer(wide, Acts::kOnPoints, Lifetime::kStorage, context);
 }
 
 void Trunk::check(Features clouds) const {
@@ -38,17 +37,17 @@ void Trunk::check(Features clouds) const {
 }
 
 std::size_t Trunk::joined_size(Features chunk) const {
-  return std::size_t{1} * chunk.clouds * chunk.points * wide_.layer.inputs;
+  return std::size_t{1} * chunk.clouds * chunk.points * wide_.inputs;
 }
 
 // Each EdgeConv writes its own columns of `joined`, and the next one reads them there.
 void Trunk::pool(Features chunk, float* joined, float* pooled, Context& context) const {
-  const int width = wide_.layer.inputs;
+  const int width = wide_.inputs;
   Features features = chunk;
   float* columns = joined;
   int stride = chunk.channels;
   for (const PackedLayer& layer : edge_convs_) {
-    const PackedFeatures packed = pack_features(features, stride, Acts::kOnEdges, context);
+    const PackedFeatures packed = pack_features(features, stride, context);
     int* neighbours = context.scratch<int>(std::size_t{1} * chunk.clouds * chunk.points * k_);
     find_neighbours(packed, k_, neighbours, context);
     convolve_edges(packed, {neighbours, k_}, layer, columns, width, context);
@@ -57,8 +56,7 @@ void Trunk::pool(Features chunk, float* joined, float* pooled, Context& context)
     columns += layer.layer.outputs;
     stride = width;
   }
-  embed_and_pool(pack_features({joined, chunk.clouds, chunk.points, width}, width, Acts::kOnPoints, context), wide_,
-                 pooled, context);
+  embed_and_pool({joined, chunk.clouds, chunk.points, width}, wide_, pooled, context);
   context.release_scratch();
 }
 

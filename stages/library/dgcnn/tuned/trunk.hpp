@@ -15,7 +15,7 @@ int chunk_clouds(int points);
 /// The chunk that starts at cloud `first`.
 Features chunk_of(Features clouds, int first);
 
-/// The EdgeConvs and the wide layer, packed into a context's storage. The layers' own arrays must outlive it.
+/// The EdgeConvs, packed into a context's storage, and the wide layer. The layers' own arrays must outlive it.
 class Trunk {
  public:
   /// @throws InputError if k is out of range, or the layers do not fit one another.
@@ -33,7 +33,7 @@ class Trunk {
  private:
   int k_;
   std::vector<PackedLayer> edge_convs_;
-  PackedLayer wide_{};
+  Layer wide_;
 };
 
 }  // namespace apod::tuned::dgcnn

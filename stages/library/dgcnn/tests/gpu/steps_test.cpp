@@ -125,6 +125,34 @@ TEST(GpuGraphFeatures, KeepNanAndBadIndicesToTheirOwnCloudAndPoint) {
   for (int i = 0; i < 4; ++i) EXPECT_EQ(std::isnan(wide.pooled[i]), i < 2) << i;
 }
 
+// Hopper has a kernel of its own for some widths. Tiles, bands and a row's words are all partial here, a block takes
+// several tiles, and points differ in size by far more than half precision's range.
+TEST(GpuGraphFeatures, EmbedWideRowsOfAnyShapeAndSize) {
+  APOD_SKIP_WITHOUT_GPU();
+  Random random(6);
+  for (const auto& [batch, outputs] : {std::pair{dgcnn::Batch{2, 131, 508}, 131}, {{420, 3, 68}, 5}, {{1, 257, 260}, 65}}) {
+    dgcnn::FeatureSet features = dgcnn::random_features(random, batch);
+    for (int c = 0; c < batch.channels; ++c) features.values[c] *= 1e-12f;
+    features.values.back() = INFINITY;
+    if (batch.clouds == 1) features.values.back() = 0;
+    EmbedCall io(features, dgcnn::random_layer(random, batch.channels, outputs, true));
+    run_tuned("embed", io.call);
+    std::vector<float> expected(io.pooled.size());
+    reference::embed(io.features.view(), io.layer.view(), expected.data());
+    const std::size_t finite = expected.size() - (batch.clouds == 1 ? 0 : 2 * outputs);
+    for (std::size_t i = 0; i < finite; ++i) ASSERT_NEAR(io.pooled[i], expected[i], 0.003) << outputs << ", " << i;
+    for (std::size_t i = finite; i < expected.size(); ++i) ASSERT_TRUE(std::isnan(io.pooled[i])) << outputs << ", " << i;
+  }
+}
+
+TEST(GpuGraphFeatures, FindNeighboursAtAnyWidth) {
+  APOD_SKIP_WITHOUT_GPU();
+  Random random(7);
+  for (const int channels : {17, 96, 128, 200}) {
+    EXPECT_GE(share_of_true_edges(dgcnn::random_features(random, {1, 300, channels}), 41), 0.995) << channels;
+  }
+}
+
 TEST(GpuGraphFeatures, RefuseSizesThatTheContractsRuleOut) {
   APOD_SKIP_WITHOUT_GPU();
   cuda::DeviceContext context;

@@ -1,0 +1,62 @@
+/// @file
+/// A warp rounds one row of up to 512 floats to halves. Each row has a scale of its own, so it is read only once.
+#pragma once
+
+#include <math_constants.h>
+
+#include "stages/library/dgcnn/tuned/fragments.cuh"
+#include "stages/library/dgcnn/tuned/hopper/warpgroup.cuh"
+
+namespace apod::tuned::hopper {
+
+constexpr int kLaneWords = 2;
+constexpr int kWordSlices = dgcnn::kLanes / kSliceWords;  // the slices of 64 channels that a word in each lane fills
+constexpr int kMostSlices = kLaneWords * kWordSlices;
+constexpr int kMostChannels = kMostSlices * kSliceWords * 8;
+
+__host__ __device__ constexpr int slices_for(int channels) {
+  return channels > kMostChannels / kLaneWords ? kMostSlices : kWordSlices;
+}
+
+/// A lane's part of a row. Channels end up in an order of their own, which is the same for both factors.
+struct FloatRow {
+  float values[kLaneWords * 8];
+
+  /// The row's address and length are multiples of four floats. Channels past its end are 0.
+  __device__ __forceinline__ void load(const float* row, int channels) {
+#pragma unroll
+    for (int i = 0; i < kLaneWords * 8; i += 4) {
+      const int channel = i * dgcnn::kLanes + 4 * dgcnn::lane_id();
+      const float4 four = channel < channels ? __ldcg(reinterpret_cast<const float4*>(row + channel)) : float4{};
+      values[i] = four.x, values[i + 1] = four.y, values[i + 2] = four.z, values[i + 3] = four.w;
+    }
+  }
+};
+
+struct RoundedRow {
+  uint4 words[kLaneWords];
+
+  /// Returns the power of two that brings the halves back to size, or NaN if a value is infinite.
+  __device__ __forceinline__ float round(const FloatRow& row) {
+    float largest = 0;
+#pragma unroll
+    for (const float value : row.values) largest = fmaxf(largest, fabsf(value));
+    const unsigned exponent = __reduce_max_sync(dgcnn::kAllLanes, __float_as_uint(largest)) >> 23;
+    const unsigned unit = max(exponent, 16) + 1 - dgcnn::kPackedExponent;  // biased by 127, as a float holds it
+#pragma unroll
+    for (int i = 0; i < kLaneWords; ++i) words[i] = dgcnn::to_word(row.values + 8 * i, __uint_as_float((254 - unit) << 23));
+    return exponent == 255 ? CUDART_NAN_F : __uint_as_float(unit << 23);
+  }
+
+  /// As one row of a factor whose slices have `kRows` rows each.
+  template <int kRows>
+  __device__ __forceinline__ void store(uint4* factor, int row, int slices) const {
+#pragma unroll
+    for (int i = 0; i < kLaneWords; ++i) {
+      const int slice = i * kWordSlices + dgcnn::lane_id() / kSliceWords;
+      if (slice < slices) factor[slice * kRows * kSliceWords + swizzled(row, dgcnn::lane_id() % kSliceWords)] = words[i];
+    }
+  }
+};
+
+}  // namespace apod::tuned::hopper
