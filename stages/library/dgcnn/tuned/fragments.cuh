@@ -103,12 +103,12 @@ __device__ __forceinline__ void multiply_group(const uint4 (&rows)[kRowTiles], c
   }
 }
 
-/// The same for kTiles tiles and a whole band, which are still in memory.
-template <int kTiles>
+/// The same for tiles that are still in memory.
+template <int kRowTiles, int kLaneColumns>
 __device__ __forceinline__ void load_and_multiply(const uint4* left, const uint4* right, bool split,
-                                                  RowProducts (&sums)[kTiles]) {
-  uint4 rows[kTiles];
-  uint4 columns[kBandTiles];
+                                                  float (&sums)[kRowTiles][kLaneColumns]) {
+  uint4 rows[kRowTiles];
+  uint4 columns[kLaneColumns / 2];
   load_tiles(left, rows);
   load_tiles(right, columns);
   arrange_as_left(rows);

@@ -45,8 +45,8 @@ __device__ __forceinline__ void find_bounds(const RowProducts (&winners)[kStepTi
 }
 
 // A point's class is its place in its band.
-template <int kGroups>
-__device__ __forceinline__ void find_class_winners(Scorer<kGroups>& scorer, RowProducts (&winners)[kStepTiles]) {
+template <class Channels>
+__device__ __forceinline__ void find_class_winners(Scorer<Channels>& scorer, RowProducts (&winners)[kStepTiles]) {
 #pragma unroll
   for (int i = 0; i < kStepTiles * 16; ++i) winners[i / 16][i % 16] = -CUDART_INF_F;
 #pragma unroll 1
@@ -64,7 +64,7 @@ __device__ __forceinline__ void find_class_winners(Scorer<kGroups>& scorer, RowP
   }
 }
 
-template <int kGroups>
+template <class Channels>
 __global__ void __launch_bounds__(kMostWarps* kLanes, 1) choose_neighbours(PackedFeatures features, int k, int* graph) {
   extern __shared__ __align__(16) Candidate candidates[];
   follow_chain();
@@ -73,7 +73,7 @@ __global__ void __launch_bounds__(kMostWarps* kLanes, 1) choose_neighbours(Packe
   const int own_step = warp % (2 * features.bands);
   if (cloud >= features.clouds || own_step * kStepPoints >= features.points) return;  // a whole warp leaves together
 
-  Scorer<kGroups> scorer(features, cloud, own_step);
+  Scorer<Channels> scorer(features, cloud, own_step);
   RowProducts winners[kStepTiles];
   find_class_winners(scorer, winners);
   ScoreBounds bounds[kStepTiles];
@@ -94,6 +94,11 @@ __global__ void __launch_bounds__(kMostWarps* kLanes, 1) choose_neighbours(Packe
   }
 }
 
+template <class Channels>
+void launch_with(LaunchShape shape, cudaStream_t stream, const PackedFeatures& features, int k, int* graph) {
+  launch_chained<choose_neighbours<Channels>>(shape, stream, features, k, graph);
+}
+
 }  // namespace
 
 void find_neighbours(const PackedFeatures& features, int k, int* neighbours, Context& context) {
@@ -108,12 +113,11 @@ void find_neighbours(const PackedFeatures& features, int k, int* neighbours, Con
     block_warps /= 2;
   }
   const LaunchShape shape{(warps + block_warps - 1) / block_warps, block_warps * kLanes, block_warps * warp_bytes};
-  switch (features.matrix.groups) {
-    case 1: return launch_chained<choose_neighbours<1>>(shape, context.stream(), features, k, neighbours);
-    case 2: return launch_chained<choose_neighbours<2>>(shape, context.stream(), features, k, neighbours);
-    case 4: return launch_chained<choose_neighbours<4>>(shape, context.stream(), features, k, neighbours);
-    default: return launch_chained<choose_neighbours<0>>(shape, context.stream(), features, k, neighbours);
-  }
+  const auto launch = features.channels <= FewChannels::kMost ? launch_with<FewChannels>
+                      : features.matrix.groups == 2           ? launch_with<HeldChannels<2>>
+                      : features.matrix.groups == 4           ? launch_with<HeldChannels<4>>
+                                                              : launch_with<AnyChannels>;
+  launch(shape, context.stream(), features, k, neighbours);
 }
 
 }  // namespace apod::tuned::dgcnn

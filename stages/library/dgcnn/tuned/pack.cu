@@ -44,25 +44,31 @@ __global__ void __launch_bounds__(kRangeChannels* kRangePoints)
   const int channel = min(blockIdx.x % slices * kRangeChannels + column, features.channels - 1);
   const float* values = features.values + std::size_t(cloud) * features.points * stride + channel;
 
-  if (row < kSamples) samples[row][column] = values[std::size_t(row) * features.points / kSamples * stride];
+  const float sample = values[std::size_t(min(row, kSamples - 1)) * features.points / kSamples * stride];
+  float least = sample;
+  float greatest = sample;
+  float spoilt = 0;  // NaN once a value is not finite
+#pragma unroll 16
+  for (int point = row; point < features.points; point += kRangePoints) {
+    const float value = values[std::size_t(point) * stride];
+    least = fminf(least, value);
+    greatest = fmaxf(greatest, value);
+    spoilt += 0 * value;
+  }
+
+  if (row < kSamples) samples[row][column] = sample;
   if (row == 0) medians[column] = 0;  // stays so only if NaN upsets the ranks
   if (threadIdx.x == 0) reach = 0;
   __syncthreads();  // the samples are in
   if (row < kSamples) {
-    const float mine = samples[row][column];
     int rank = 0;
-    for (int i = 0; i < kSamples; ++i) rank += samples[i][column] < mine || (samples[i][column] == mine && i < row);
-    if (rank == kSamples / 2) medians[column] = mine;
+    for (int i = 0; i < kSamples; ++i) rank += samples[i][column] < sample || (samples[i][column] == sample && i < row);
+    if (rank == kSamples / 2) medians[column] = sample;
   }
   __syncthreads();  // the medians are in
 
   const float centre = medians[column];
-  unsigned farthest = 0;
-#pragma unroll 8
-  for (int point = row; point < features.points; point += kRangePoints) {
-    farthest = max(farthest, magnitude_bits(values[std::size_t(point) * stride] - centre));
-  }
-  farthest = warp_max(farthest);
+  const unsigned farthest = warp_max(magnitude_bits(fmaxf(greatest - centre, centre - least) + spoilt));
   if (lane_id() == 0) atomicMax(&reach, farthest);
   __syncthreads();  // every warp has had its say
   if (row == 0) centres[std::size_t(cloud) * features.channels + channel] = centre;
@@ -124,9 +130,10 @@ __global__ void __launch_bounds__(kGroupWords) pack_points(const float* values, 
     }
   });
 
-  if (lane_id() % 4 != 0) return;
-  out.handicaps[std::size_t(blockIdx.x) * kBandRows + row] = point < out.points ? -length2 / 2 : -CUDART_INF_F;
-  if (point == 0) out.units[cloud] = finite ? 1 / factor : CUDART_NAN_F;
+  if (lane_id() % 4 >= 2) return;
+  float* pair = reinterpret_cast<float*>(out.handicaps + (std::size_t(blockIdx.x) * kBandRows + row) / 2);
+  pair[lane_id() % 4 * 2 + row % 2] = point < out.points ? -length2 / 2 : -CUDART_INF_F;
+  if (point == 0 && lane_id() == 0) out.units[cloud] = finite ? 1 / factor : CUDART_NAN_F;
 }
 
 // A warp packs a tile. Only the sign of a scale goes into the halves: the maximum over neighbours needs no more.
@@ -172,7 +179,7 @@ PackedFeatures pack_features(Features features, int stride, Context& context) {
   const PackedFeatures packed{allocate_matrix(clouds * bands, features.channels, Lifetime::kScratch, context),
                               context.scratch<float>(clouds * features.channels),
                               context.scratch<float>(clouds),
-                              context.scratch<float>(clouds * bands * kBandRows),
+                              context.scratch<float4>(clouds * bands * kBandRows / 2),
                               features.clouds,
                               features.points,
                               features.channels,

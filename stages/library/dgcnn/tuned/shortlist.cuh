@@ -20,7 +20,7 @@ struct __align__(8) Candidate {
 };
 
 /// The places in a lane's list: its share of k, about as many more as chance may bring, and one step's scores.
-__host__ __device__ constexpr int shortlist_room(int k) { return (k + kQuadLanes - 1) / kQuadLanes + 7 + kLaneScores; }
+__host__ __device__ constexpr int shortlist_room(int k) { return (k + kQuadLanes - 1) / kQuadLanes + 8 + kLaneScores; }
 
 /// A warp's lists are interleaved, so that a place in all of them is this many candidates.
 constexpr int kListStride = kStepTiles * kLanes;

@@ -28,7 +28,7 @@ struct PackedFeatures {
   PackedMatrix matrix;  ///< `bands` for each cloud. Rows past its last point are 0.
   float* centres;       ///< For each cloud and channel.
   float* units;         ///< For each cloud. NaN if any of its values is not finite.
-  float* handicaps;     ///< For each packed row, minus half its squared length. Minus infinity past the last point.
+  float4* handicaps;    ///< For each two packed rows, twice over: minus half their squared lengths, or minus infinity past the last point.
   int clouds;
   int points;
   int channels;

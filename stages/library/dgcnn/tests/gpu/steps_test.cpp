@@ -130,7 +130,7 @@ TEST(GpuGraphFeatures, KeepNanAndBadIndicesToTheirOwnCloudAndPoint) {
 TEST(GpuGraphFeatures, EmbedWideRowsOfAnyShapeAndSize) {
   APOD_SKIP_WITHOUT_GPU();
   Random random(6);
-  for (const auto& [batch, outputs] : {std::pair{dgcnn::Batch{2, 131, 508}, 131}, {{420, 3, 68}, 5}, {{1, 257, 260}, 65}}) {
+  for (const auto& [batch, outputs] : {std::pair{dgcnn::Batch{2, 131, 508}, 131}, {{420, 3, 132}, 5}, {{1, 257, 260}, 65}}) {
     dgcnn::FeatureSet features = dgcnn::random_features(random, batch);
     for (int c = 0; c < batch.channels; ++c) features.values[c] *= 1e-12f;
     features.values.back() = INFINITY;
@@ -148,7 +148,7 @@ TEST(GpuGraphFeatures, EmbedWideRowsOfAnyShapeAndSize) {
 TEST(GpuGraphFeatures, FindNeighboursAtAnyWidth) {
   APOD_SKIP_WITHOUT_GPU();
   Random random(7);
-  for (const int channels : {17, 96, 128, 200}) {
+  for (const int channels : {4, 5, 17, 96, 128, 200}) {
     EXPECT_GE(share_of_true_edges(dgcnn::random_features(random, {1, 300, channels}), 41), 0.995) << channels;
   }
 }

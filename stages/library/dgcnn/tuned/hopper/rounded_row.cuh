@@ -11,12 +11,8 @@ namespace apod::tuned::hopper {
 
 constexpr int kLaneWords = 2;
 constexpr int kWordSlices = dgcnn::kLanes / kSliceWords;  // the slices of 64 channels that a word in each lane fills
-constexpr int kMostSlices = kLaneWords * kWordSlices;
-constexpr int kMostChannels = kMostSlices * kSliceWords * 8;
-
-__host__ __device__ constexpr int slices_for(int channels) {
-  return channels > kMostChannels / kLaneWords ? kMostSlices : kWordSlices;
-}
+constexpr int kSlices = kLaneWords * kWordSlices;
+constexpr int kMostChannels = kSlices * kSliceWords * 8;
 
 /// A lane's part of a row. Channels end up in an order of their own, which is the same for both factors.
 struct FloatRow {
@@ -50,11 +46,11 @@ struct RoundedRow {
 
   /// As one row of a factor whose slices have `kRows` rows each.
   template <int kRows>
-  __device__ __forceinline__ void store(uint4* factor, int row, int slices) const {
+  __device__ __forceinline__ void store(uint4* factor, int row) const {
 #pragma unroll
     for (int i = 0; i < kLaneWords; ++i) {
       const int slice = i * kWordSlices + dgcnn::lane_id() / kSliceWords;
-      if (slice < slices) factor[slice * kRows * kSliceWords + swizzled(row, dgcnn::lane_id() % kSliceWords)] = words[i];
+      factor[slice * kRows * kSliceWords + swizzled(row, dgcnn::lane_id() % kSliceWords)] = words[i];
     }
   }
 };

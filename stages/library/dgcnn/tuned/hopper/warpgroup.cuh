@@ -15,11 +15,13 @@ __device__ inline int swizzled(int row, int word) { return row * kSliceWords + (
 
 __device__ inline unsigned shared_address(const void* place) { return __cvta_generic_to_shared(place); }
 
-/// How `wgmma` is told of such a factor. Adding 1 moves on by a word.
-__device__ inline std::uint64_t describe(const uint4* factor) {
+/// Where a factor lies, for start_products(). Adding 1 moves on by a word.
+__device__ inline unsigned locate(const uint4* factor) { return shared_address(factor) / sizeof(uint4) % (1 << 14); }
+
+/// The same with its layout, as `wgmma` wants it: the swizzle, and the distance from eight rows to the next eight.
+__device__ inline std::uint64_t describe(unsigned place) {
   constexpr std::uint64_t kSwizzleOf128Bytes = 1;
-  return kSwizzleOf128Bytes << 62 | std::uint64_t{8 * kSliceWords} << 32 | 1 << 16 |
-         shared_address(factor) / sizeof(uint4) % (1 << 14);
+  return kSwizzleOf128Bytes << 62 | std::uint64_t{8 * kSliceWords} << 32 | place;
 }
 
 /// A thread's share of 64 x 128 products: sums[4 * j + 2 * h + i] is of row 16 * warp + 8 * h + lane / 4, and of column
@@ -37,7 +39,7 @@ __device__ __forceinline__ void pin(Sums& sums) {
       "+f"(sums[i + 6]), "+f"(sums[i + 7])
 
 /// Starts the products of 64 rows with 128 others, over 64 channels. They replace the sums unless `add` is set.
-__device__ __forceinline__ void start_products(Sums& sums, std::uint64_t rows, std::uint64_t columns, bool add) {
+__device__ __forceinline__ void start_products(Sums& sums, unsigned rows, unsigned columns, bool add) {
   asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
 #pragma unroll
   for (int word = 0; word < kSliceWords; word += 2) {
@@ -49,7 +51,7 @@ __device__ __forceinline__ void start_products(Sums& sums, std::uint64_t rows, s
         "%57,%58,%59,%60,%61,%62,%63}, %64, %65, add, 1, 1, 0, 0; }"
         : APOD_EIGHT_SUMS(0), APOD_EIGHT_SUMS(8), APOD_EIGHT_SUMS(16), APOD_EIGHT_SUMS(24), APOD_EIGHT_SUMS(32),
           APOD_EIGHT_SUMS(40), APOD_EIGHT_SUMS(48), APOD_EIGHT_SUMS(56)
-        : "l"(rows + word), "l"(columns + word), "r"(int{add || word > 0}));
+        : "l"(describe(rows + word)), "l"(describe(columns + word)), "r"(int{add || word > 0}));
   }
   asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory");
 }
