@@ -101,3 +101,18 @@ CASE(refused_calls) {
             cudaMemcpyToSymbol(on_host, on_host, 4), cudaGetLastError(), cudaGetLastError(),
             static_cast<int>(strlen(cudaGetErrorString(cudaErrorMemoryAllocation)))});
 }
+
+__device__ int table[32];
+
+CASE(names_of_device_variables) {
+  int* address = nullptr;
+  size_t bytes = 0;
+  cudaGetSymbolAddress(reinterpret_cast<void**>(&address), table);
+  cudaGetSymbolSize(&bytes, table);
+  cudaMemcpy(address, in, bytes, cudaMemcpyDeviceToDevice);
+  double_all<<<1, 32>>>(address);
+  cudaMemcpyFromSymbol(out, table, bytes, 0, cudaMemcpyDeviceToDevice);
+  const int one = 1;
+  put(out + 32, {cudaMemcpy(table, &one, sizeof(one), cudaMemcpyHostToDevice), cudaMemset(table, 0, bytes),
+                 cudaMemcpyToSymbol(address, &one, sizeof(one)), cudaGetLastError()});
+}
