@@ -31,7 +31,9 @@ class RecordedProgram : public BuiltProgram {};
 INSTANTIATE_TEST_SUITE_P(Conformance, RecordedProgram, ::testing::ValuesIn(recorded_programs()), program_name);
 
 TEST_P(RecordedProgram, GivesTheCardsResultsAndNoFinding) {
-  const Emulation run = emulate(conformance_build(GetParam() + ".so"));
+  const bool asks_nvcc = GetParam() == "resources";  // which needs the source
+  if (asks_nvcc && !find_program("nvcc")) GTEST_SKIP() << "needs nvcc";
+  const Emulation run = emulate(asks_nvcc ? conformance_source("resources.cu") : conformance_build(GetParam() + ".so"));
   EXPECT_EQ(run.process.err, "");
   EXPECT_EQ(run.process.out, read_file(conformance_source(GetParam() + ".txt")));
 }

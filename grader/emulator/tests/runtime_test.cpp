@@ -97,30 +97,6 @@ TEST(Runtime, AnErrorThatEndsTheProgramIsExplained) {
   EXPECT_TRUE(ending_with("0").trace.findings.empty());
 }
 
-TEST(Runtime, OccupancyCountsRegistersAndStaticSharedMemory) {
-  if (!find_program("nvcc")) GTEST_SKIP() << "needs nvcc";
-  const Emulation run = emulate_text(R"(__global__ void light(float* out) { out[threadIdx.x] = 1; }
-__global__ void tiled(float* out) {
-  __shared__ float tile[12000];
-  tile[threadIdx.x] = out[threadIdx.x];
-  __syncthreads();
-  out[threadIdx.x] = tile[threadIdx.x / 2];
-}
-__global__ void heavy(double* totals, int steps) {
-  double sums[70] = {};
-  while (steps-- > 0) for (int at = 0; at < 70; ++at) sums[at] = sums[at] * steps + at;
-  for (int at = 0; at < 70; ++at) atomicAdd(totals + at, sums[at]);
-}
-int main() {
-  int blocks[3];
-  cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, light, 256, 0);
-  cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks + 1, tiled, 256, 0);
-  cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks + 2, heavy, 256, 0);
-  printf("%d %d %d", blocks[0], blocks[1], blocks[2]);
-})");
-  EXPECT_EQ(run.process.out, "8 4 1");
-}
-
 TEST(Runtime, ThreadsThatWaitForTheClockDoNotOversleep) {
   const Emulation run = emulate_text(R"(__global__ void wait(int* late) {
   const long long wanted = 1000000 + threadIdx.x % 3 * 500000;

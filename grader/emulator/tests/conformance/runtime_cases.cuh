@@ -103,6 +103,7 @@ CASE(refused_calls) {
 }
 
 __device__ int table[32];
+__device__ int unlocated[32];
 
 CASE(names_of_device_variables) {
   int* address = nullptr;
@@ -113,6 +114,6 @@ CASE(names_of_device_variables) {
   double_all<<<1, 32>>>(address);
   cudaMemcpyFromSymbol(out, table, bytes, 0, cudaMemcpyDeviceToDevice);
   const int one = 1;
-  put(out + 32, {cudaMemcpy(table, &one, sizeof(one), cudaMemcpyHostToDevice), cudaMemset(table, 0, bytes),
+  put(out + 32, {cudaMemcpy(unlocated, &one, sizeof(one), cudaMemcpyHostToDevice), cudaMemset(unlocated, 0, bytes),
                  cudaMemcpyToSymbol(address, &one, sizeof(one)), cudaGetLastError()});
 }

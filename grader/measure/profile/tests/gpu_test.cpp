@@ -50,10 +50,9 @@ void expect_verdict(const Entry& entry, const char* bound, const char* nsight_sa
 
 TEST(GpuProfile, AgreesWithNsightComputeOnMemory) {
   APOD_SKIP_WITHOUT_GPU();
-  if (!APOD_HAVE_TUNED) GTEST_SKIP() << "needs the tuned code";
   Exercise exercise = *find_kit_exercise("01/transform");
   exercise.workload_share = 4;  // so that no card's cache holds much of it
-  expect_verdict({exercise, kit_sources(exercise.tuned_solution())}, "memory",
+  expect_verdict({exercise, kit_sources(exercise.solution())}, "memory",
                  "Memory is more heavily|in the Memory Workload");
 }
 
