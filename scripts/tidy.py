@@ -2,7 +2,8 @@
 
 Usage: tidy.py CLANG_TIDY BUILD_DIR [REGEX]
 
-Parsing headers is most of the cost, so C++ is read in the build's units, a folder at a time, and all exercises as one.
+Parsing headers is most of the cost, so the build's units are read a target at a time, and all exercises as one. Names
+may clash between folders, so only what is found in a unit by itself counts.
 """
 
 import functools
@@ -13,6 +14,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -84,21 +86,50 @@ def list_units(clang_tidy: str, build: Path) -> list[list[str]]:
     return units
 
 
+def batch_of(unit: list[str]) -> tuple[str, ...]:
+    """The same for units that may be read together. Judges all define the same few names, and tests share helpers."""
+    file = Path(unit[0])
+    if file.parent.parent.name != "units" or file.parent.name.startswith("apod_stage_"):
+        return (unit[0],)
+    if file.parent.name.endswith("_tests"):
+        return ("tests", *file.name.split(".")[: 1 if file.name.startswith("common.") else 2])
+    return (file.parent.name, file.suffix)
+
+
+def joined(units: list[list[str]], lump: Path) -> list[str]:
+    """The arguments that read them all as one file."""
+    lump.write_text("".join(f'#include "{unit[0]}"\n' for unit in units))
+    more = {word: None for unit in units for word in paths_and_macros(unit) if word not in units[0]}
+    return [str(lump), *units[0][1:], *more]
+
+
 def main() -> int:
     program, build = sys.argv[1], Path(sys.argv[2]).resolve()
     os.environ["GLIBC_TUNABLES"] = "glibc.malloc.hugetlb=1"  # large pages save clang-tidy a tenth of its time
     wanted = re.compile(sys.argv[3] if len(sys.argv) > 3 else "")
 
-    def is_clean(unit: list[str]) -> bool:
+    def tidy(unit: list[str]) -> subprocess.CompletedProcess[str]:
         command = [program, "--quiet", f"--config-file={ROOT}/.clang-tidy", *unit]
-        run = subprocess.run(command, capture_output=True, text=True, check=False)
-        if run.returncode != 0:
-            print(run.stdout + run.stderr, flush=True)
-        return run.returncode == 0
+        return subprocess.run(command, capture_output=True, text=True, check=False)
 
-    units = [unit for unit in list_units(program, build) if wanted.search(unit[0])]
+    def is_clean(name: tuple[str, ...]) -> bool:
+        units = batches[name]
+        if len(units) > 1:
+            together = tidy(joined(units, build / f"tidy_{'_'.join(name)}{Path(units[0][0]).suffix}"))
+            if together.returncode == 0:
+                return True
+            print(f"reading {' '.join(name)} apart, after: {together.stdout.partition(chr(10))[0]}", flush=True)
+        failed = [run for run in map(tidy, units) if run.returncode != 0]
+        print(*(run.stdout + run.stderr for run in failed), sep="", end="", flush=True)
+        return not failed
+
+    batches: dict[tuple[str, ...], list[list[str]]] = defaultdict(list)
+    for unit in list_units(program, build):
+        if wanted.search(unit[0]):
+            batches[batch_of(unit)].append(unit)
+    largest_first = sorted(batches, key=lambda name: -len(batches[name]))
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        return 0 if all(list(pool.map(is_clean, units))) else 1
+        return 0 if all(list(pool.map(is_clean, largest_first))) else 1
 
 
 if __name__ == "__main__":
