@@ -47,7 +47,7 @@ bool starts_with_time(const io::Preamble& preamble) {
   return preamble.header.empty() && io::parse_cell(preamble.first_rows[0][0], preamble.dialect) > kLongestRange;
 }
 
-std::vector<Scan> read_scan_rows(io::Input& input, const ReadOptions& options) {
+std::vector<LaserScan> read_scan_rows(io::Input& input, const ReadOptions& options) {
   const io::Preamble preamble = io::read_preamble(input, options);
   io::Table table = io::columns_of(preamble);
   std::vector<int> beams;
@@ -72,7 +72,7 @@ std::vector<Scan> read_scan_rows(io::Input& input, const ReadOptions& options) {
   if (!others.empty()) input.warn(fmt::format("not taken for beams: {}", joined(others, ", ")));
   io::read_rows(input, preamble, beams, table);
 
-  std::vector<Scan> scans(table[0].values.size());
+  std::vector<LaserScan> scans(table[0].values.size());
   for (std::size_t row = 0; row < scans.size(); ++row) {
     for (const int column : beams) {
       const double range = table[column].values[row];
@@ -88,7 +88,7 @@ LoadedScans load_scans_from(io::Input& input, const ReadOptions& options) {
     input.fail(fmt::format("holds a cloud ({}), not range scans: give a CARMEN log, or CSV with a scan a row", format));
   }
   input.commas().decimal = options.decimal;
-  std::vector<Scan> scans = format == "carmen" ? io::read_carmen_scans(input) : read_scan_rows(input, options);
+  std::vector<LaserScan> scans = format == "carmen" ? io::read_carmen_scans(input) : read_scan_rows(input, options);
   io::check_decimal_commas(input);
   if (scans.empty()) input.warn("has a header, but no rows of ranges");
   return {std::move(scans), input.notices()};

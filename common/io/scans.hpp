@@ -12,7 +12,7 @@
 namespace apod {
 
 /// One sweep. Angles are in radians, anticlockwise.
-struct Scan {
+struct LaserScan {
   std::vector<double> ranges;  ///< NaN for a beam with no return.
   double x = 0;                ///< Where the sensor stood.
   double y = 0;
@@ -22,7 +22,7 @@ struct Scan {
 
 /// Scans, and all that the user should be told about how they were read.
 struct LoadedScans {
-  std::vector<Scan> scans;
+  std::vector<LaserScan> scans;
   std::vector<std::string> notices;
 };
 

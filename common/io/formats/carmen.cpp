@@ -32,15 +32,15 @@ std::vector<double> take_ranges(Input& input, std::string_view& line, double rea
   return ranges;
 }
 
-void take_sensor_pose(Input& input, std::string_view& line, Scan& scan) {
+void take_sensor_pose(Input& input, std::string_view& line, LaserScan& scan) {
   scan.x = take_number(input, line, "the laser's x");
   scan.y = take_number(input, line, "the laser's y");
   scan.first_angle += take_number(input, line, "the laser's heading");
 }
 
 // count, ranges, x y theta, ...: half a turn, from right to left.
-Scan parse_old_laser(Input& input, std::string_view line, double reach) {
-  Scan scan{.ranges = take_ranges(input, line, reach), .first_angle = -std::numbers::pi / 2};
+LaserScan parse_old_laser(Input& input, std::string_view line, double reach) {
+  LaserScan scan{.ranges = take_ranges(input, line, reach), .first_angle = -std::numbers::pi / 2};
   // 181 beams span the half turn; 180 lack the last of them.
   scan.angle_step = std::numbers::pi / static_cast<double>(std::max<std::size_t>(scan.ranges.size() / 2 * 2, 1));
   if (!trimmed(line).empty()) take_sensor_pose(input, line, scan);
@@ -48,11 +48,11 @@ Scan parse_old_laser(Input& input, std::string_view line, double reach) {
 }
 
 // type, start, field of view, step, reach, accuracy, mode, count, ranges, count, remissions, then any pose.
-Scan parse_new_laser(Input& input, std::string_view line, bool has_pose) {
+LaserScan parse_new_laser(Input& input, std::string_view line, bool has_pose) {
   std::array<double, 7> settings;
   for (double& setting : settings) setting = take_number(input, line, "the laser's settings");
   const double reach = settings[4] > kUsualReach && settings[4] < kUsualReach + 2 ? kUsualReach : settings[4];
-  Scan scan{.ranges = take_ranges(input, line, reach), .first_angle = settings[1], .angle_step = settings[3]};
+  LaserScan scan{.ranges = take_ranges(input, line, reach), .first_angle = settings[1], .angle_step = settings[3]};
   for (std::uint64_t left = take_count(input, line, "the number of remissions"); left > 0; --left) {
     take_number(input, line, "a remission");
   }
@@ -62,8 +62,8 @@ Scan parse_new_laser(Input& input, std::string_view line, bool has_pose) {
 
 }  // namespace
 
-std::vector<Scan> read_carmen_scans(Input& input) {
-  std::array<std::vector<Scan>, kLaserMessages.size()> by_message;
+std::vector<LaserScan> read_carmen_scans(Input& input) {
+  std::array<std::vector<LaserScan>, kLaserMessages.size()> by_message;
   double reach = kUsualReach;
   for (std::string_view line; next_content_line(input, line);) {
     const std::string_view message = take_word(line);
@@ -73,7 +73,7 @@ std::vector<Scan> read_carmen_scans(Input& input) {
     by_message[kind].push_back(message.ends_with("LASER") ? parse_old_laser(input, line, reach)
                                                           : parse_new_laser(input, line, message.starts_with("ROBOT")));
   }
-  std::vector<Scan> scans;
+  std::vector<LaserScan> scans;
   for (std::size_t kind = 0; kind < by_message.size(); ++kind) {
     if (scans.empty()) {
       scans = std::move(by_message[kind]);
@@ -87,11 +87,11 @@ std::vector<Scan> read_carmen_scans(Input& input) {
 }
 
 Cloud read_carmen(Input& input, const ReadOptions&) {
-  const std::vector<Scan> scans = read_carmen_scans(input);
+  const std::vector<LaserScan> scans = read_carmen_scans(input);
   Cloud cloud{.attributes = {{"scan"}}, .is_2d = true};
   std::int64_t no_return = 0;
   for (std::size_t number = 0; number < scans.size(); ++number) {
-    const Scan& scan = scans[number];
+    const LaserScan& scan = scans[number];
     for (std::size_t beam = 0; beam < scan.ranges.size(); ++beam) {
       const double range = scan.ranges[beam];
       if (std::isnan(range)) {

@@ -10,6 +10,6 @@
 namespace apod::io {
 
 /// The laser scans of a log. Where it records them in several kinds of message, the kind with the most to say is used.
-std::vector<Scan> read_carmen_scans(Input& input);
+std::vector<LaserScan> read_carmen_scans(Input& input);
 
 }  // namespace apod::io

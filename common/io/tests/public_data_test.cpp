@@ -46,7 +46,7 @@ TEST(PublicData, TheIntelLogHasItsScans) {
   APOD_SKIP_WITHOUT_DATA();
   const std::filesystem::path file = data_folder() / "laser/intel-corrected.log.gz";
   if (!exists(file)) GTEST_SKIP() << "needs the laser set";
-  const std::vector<Scan> scans = load_scans(file).scans;
+  const std::vector<LaserScan> scans = load_scans(file).scans;
   ASSERT_EQ(scans.size(), 910);
   EXPECT_EQ(scans[0].ranges.size(), 180);
   EXPECT_EQ(scans[0].ranges[0], 1.09);

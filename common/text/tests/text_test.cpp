@@ -20,7 +20,7 @@ TEST(Encodings, BecomeUtf8) {
 TEST(Unicode, SpellingsOfANameShareAKey) {
   EXPECT_EQ(name_key("Zoe  D'Ete"), "zoedete");
   if (!APOD_HAVE_UTF8PROC) {
-    EXPECT_THAT([] { name_key("Zoë"); }, testing::ThrowsMessage<MachineError>(testing::HasSubstr("utf8proc")));
+    EXPECT_THAT([] { name_key("Zoë"); }, ::testing::ThrowsMessage<MachineError>(::testing::HasSubstr("utf8proc")));
     GTEST_SKIP() << "needs utf8proc";
   }
   for (const char* name : {"Zoë  D'Été", "ZOE\u0308 d-ete", "Ｚｏｅ\u3000Ｄｅｔｅ", "Zoe\u00a0De\u200bte"}) {

@@ -45,7 +45,7 @@ LiveWork::LiveWork(const Module& module, const Limits& limits, const Trace& trac
     : module_(module), limits_(limits), trace_(trace), draw_(std::move(draw)) {}
 
 // A run that goes astray was led there by the changed values, so they matter. Any doubt goes to the submission.
-bool LiveWork::changes_outputs(Probe probe) {
+bool LiveWork::changes_outputs(KernelProbe probe) {
   const auto total = [&](const char* name) { return count_of(trace_.totals, name); };
   const double waits = 32 * (total("shuffles") + total("votes") + total("tensor_ops")) +
                        total("barriers") * total("max_block_threads") + total("threads");
@@ -88,7 +88,7 @@ double LiveWork::amount(const std::string& count, double enough) {
   if (sites.empty()) return count_of(trace_.totals, count);
   double live = 0;
   double untried = 0;
-  Probe rest;
+  KernelProbe rest;
   std::size_t tried = 0;
   for (const SiteCounts* site : sites) {
     const bool is_known = live_sites_.contains(site->id);

@@ -37,7 +37,7 @@ class LiveWork {
  private:
   std::vector<const SiteCounts*> sites_by(const std::string& count) const;
   bool is_live(const SiteCounts& site);
-  bool changes_outputs(Probe probe);
+  bool changes_outputs(KernelProbe probe);
 
   const Module& module_;
   const Limits& limits_;

@@ -21,7 +21,7 @@ double ratio(double amount, double per) { return amount == 0 ? 0 : amount / per;
 std::string name_of(const TechniqueRule& rule) { return rule.per.empty() ? rule.count : rule.count + " / " + rule.per; }
 
 // What a launch costs whatever its data, as a grid of a fixed size does, drops out of a comparison of two cases.
-std::string compare_cases(const TechniqueRule& rule, const Evidence& evidence) {
+std::string compare_cases(const TechniqueRule& rule, const TechniqueEvidence& evidence) {
   const std::string& name = rule.beyond.empty() ? rule.grows_from : rule.beyond;
   const auto smaller = std::ranges::find_if(evidence.passed, [&](const WatchedCase& watched) {
     return watched.definition.name == name && &watched != &evidence.counted;
@@ -45,7 +45,7 @@ std::string compare_cases(const TechniqueRule& rule, const Evidence& evidence) {
 }
 
 // Only asks what is live once the totals would pass.
-std::string bound_live_work(const TechniqueRule& rule, const Evidence& evidence) {
+std::string bound_live_work(const TechniqueRule& rule, const TechniqueEvidence& evidence) {
   const double amount = evidence.counted.count(rule.count);
   const double per = rule.per.empty() ? 1 : evidence.counted.count(rule.per);
   if (std::string broken = broken_bound(rule, name_of(rule), ratio(amount, per)); !broken.empty()) return broken;
@@ -67,7 +67,7 @@ std::string bound_live_work(const TechniqueRule& rule, const Evidence& evidence)
 
 }  // namespace
 
-Mismatch check_rule(const TechniqueRule& rule, const Evidence& evidence) {
+Mismatch check_rule(const TechniqueRule& rule, const TechniqueEvidence& evidence) {
   const bool compares = !rule.beyond.empty() || !rule.grows_from.empty();
   const std::string broken = compares ? compare_cases(rule, evidence) : bound_live_work(rule, evidence);
   return broken.empty() ? Mismatch() : broken;

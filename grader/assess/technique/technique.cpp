@@ -49,7 +49,7 @@ std::string place_of(const SourceLine& where) {
   return printable(fmt::format("{}:{}", std::filesystem::path(where.file).filename().string(), where.line));
 }
 
-std::string dead_work_note(const Evidence& evidence, const std::string& count) {
+std::string dead_work_note(const TechniqueEvidence& evidence, const std::string& count) {
   const std::optional<SourceLine> dead = evidence.live.dead_line(count);
   return dead ? fmt::format("\nwhen {} gives other values, the outputs stay the same", place_of(*dead)) : "";
 }
@@ -66,8 +66,8 @@ Mismatch check_technique(const Exercise& exercise, const std::vector<WatchedCase
     Random random(seed, counted.definition.name);
     return counted.definition.make(random);
   });
-  const Evidence evidence{counted, passed,
-                          std::ssize(passed) == std::ranges::count(exercise.problem->cases, false, &Case::large), live};
+  const TechniqueEvidence evidence{
+      counted, passed, std::ssize(passed) == std::ranges::count(exercise.problem->cases, false, &Case::large), live};
 
   Mismatch lack = check_work_is_on_gpu(evidence);
   for (const TechniqueRule& rule : exercise.technique) {

@@ -19,21 +19,21 @@ constexpr double kMostHostAccessesPerKernelAccess = 4;
 
 std::string whole(double number) { return with_commas(static_cast<std::int64_t>(number)); }
 
-const WatchedCase& smallest_launching(const Evidence& evidence) {
+const WatchedCase& smallest_launching(const TechniqueEvidence& evidence) {
   return *std::ranges::find_if(evidence.passed, [&](const WatchedCase& watched) {
     return watched.count("accesses") > 0 || &watched == &evidence.counted;
   });
 }
 
 // Whether the bytes that reach the host grow with the inputs. A fixed grid's partial sums do not.
-bool host_gets_the_bulk(const Evidence& evidence) {
+bool host_gets_the_bulk(const TechniqueEvidence& evidence) {
   const WatchedCase& smallest = smallest_launching(evidence);
   const double seen = evidence.counted.count("device_to_host_bytes") - smallest.count("device_to_host_bytes");
   return seen > 0 && seen >= (evidence.counted.input_bytes - smallest.input_bytes) / 2;
 }
 
 // The host can only have done the work if data reached it.
-Mismatch check_host_share(const Evidence& evidence) {
+Mismatch check_host_share(const TechniqueEvidence& evidence) {
   const WatchedCase& counted = evidence.counted;
   const double seen = counted.count("device_to_host_bytes");
   if (seen == 0) return std::nullopt;
@@ -73,7 +73,7 @@ double serial_accesses(const WatchedCase& watched) {
 }
 
 // One thread's last step over a fixed grid's sums does not grow with the data, and fades on the larger cases.
-bool serial_work_keeps_pace(const Evidence& evidence) {
+bool serial_work_keeps_pace(const TechniqueEvidence& evidence) {
   const auto is_much = [](const WatchedCase& watched) {
     return serial_accesses(watched) > kMostGrowingSerialShare * watched.count("accesses");
   };
@@ -82,7 +82,7 @@ bool serial_work_keeps_pace(const Evidence& evidence) {
          serial_accesses(evidence.passed.back()) > kFewestThreads * serial_accesses(smallest_launching(evidence));
 }
 
-Mismatch check_spread(const Evidence& evidence) {
+Mismatch check_spread(const TechniqueEvidence& evidence) {
   const std::vector<LaunchCounts>& launches = evidence.counted.trace.launches;
   const double serial = serial_accesses(evidence.counted);
   if (serial == 0) return "The kernels read and write nothing: the work must be done on the GPU.";
@@ -123,7 +123,7 @@ Mismatch check_spread(const Evidence& evidence) {
 
 }  // namespace
 
-Mismatch check_work_is_on_gpu(const Evidence& evidence) {
+Mismatch check_work_is_on_gpu(const TechniqueEvidence& evidence) {
   if (evidence.counted.count("launches") == 0) return "No kernel was launched: the work must be done on the GPU.";
   const Mismatch by_host = check_host_share(evidence);
   return by_host ? by_host : check_spread(evidence);

@@ -18,7 +18,7 @@ void rewind(Site& site) {
   if (!site.is_open) site.end = site.next;
 }
 
-void close(Site& site) {
+void close_site(Site& site) {
   site.is_open = false;
   site.end = site.next;
 }
@@ -133,7 +133,7 @@ void Sites::end_pass(int warp) {
     const std::size_t start = site->counted();
     const std::size_t end = site->logged();
     if (start == end) {
-      close(*site);
+      close_site(*site);
       return true;
     }
     if (!grid_.is_checking()) {
@@ -153,7 +153,7 @@ void Sites::end_pass(int warp) {
 void Sites::end_interval(bool may_go_on) {
   for (Site* site : in_interval_) {
     if (may_go_on && site->is_shared && !site->is_eager && grid_.is_checking()) catch_up(*site->use);
-    close(*site);
+    close_site(*site);
     if (site->is_shared || site->is_eager) rewind(*site);
   }
   open_.clear();

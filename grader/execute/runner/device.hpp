@@ -50,7 +50,7 @@ class Device {
   virtual void reset() = 0;
   /// These mean something only to the emulator. Each holds for all later steps.
   virtual void watch(Watching /*watching*/, const std::string& /*ptxas_report*/) {}
-  virtual void disturb(const Probe& /*probe*/) {}
+  virtual void disturb(const KernelProbe& /*probe*/) {}
   virtual void record(const RecordingPlan& /*plan*/) {}
   virtual void stop_at(const Spot& /*spot*/) {}
   virtual Recording recorded() const { return {}; }

@@ -134,7 +134,7 @@ class Runner {
 
   // In a copy of this process, so that the untimed step runs once for all probes, and one that goes astray harms no
   // other.
-  json probe(const Probe& probe) {
+  json probe(const KernelProbe& probe) {
     std::fflush(nullptr);
     const pid_t copy = fork();
     if (copy < 0) throw std::runtime_error("the runner cannot start a copy of itself");

@@ -17,7 +17,7 @@ enum class Watching {
 };
 
 /// Values to change during one call. With no site and no array, the call runs in the same way, undisturbed.
-struct Probe {
+struct KernelProbe {
   std::vector<std::uint64_t> sites;
   std::vector<std::string> arrays;  ///< Every load from these.
   unsigned classes = 1;             ///< Threads fall into this many classes, of which the mask picks some.

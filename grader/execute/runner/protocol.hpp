@@ -35,7 +35,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LineCounts, where, counts)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SiteCounts, id, kind, where, counts)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LaunchCounts, kernel, where, grid, block, accesses, max_thread_accesses)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Trace, findings, totals, lines, sites, launches, is_cut_short)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Probe, sites, arrays, classes, class_mask, most_accesses)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelProbe, sites, arrays, classes, class_mask, most_accesses)
 
 namespace protocol {
 

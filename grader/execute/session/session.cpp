@@ -185,7 +185,7 @@ CallReport Session::run(Call& call, bool check_inputs, bool in_a_loop) {
   return report;
 }
 
-std::optional<Session::Outputs> Session::run_probed(const Call& call, const Probe& probe) {
+std::optional<Session::Outputs> Session::run_probed(const Call& call, const KernelProbe& probe) {
   if (slots_.empty()) connection_.ask(stage_inputs(call));
   const json reply = connection_.ask({{"do", "probe"}, {"probe", probe}});
   if (!reply.contains("finished") || reply["finished"] != true) return std::nullopt;

@@ -49,7 +49,7 @@ class Session {
 
   /// Runs the call on the emulator with some values changed, and leaves the Call as it is. Empty if the run went
   /// astray. A session that probes must keep to one Call, and do nothing else. @throws Failure
-  std::optional<Outputs> run_probed(const Call& call, const Probe& probe);
+  std::optional<Outputs> run_probed(const Call& call, const KernelProbe& probe);
 
   struct Sampled {
     std::optional<Failure> failure;  ///< Only for a finding. A sample that crashes or hangs proves nothing.

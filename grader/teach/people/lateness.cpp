@@ -9,15 +9,15 @@
 namespace apod {
 namespace {
 
-constexpr double kMinutesInDay = 24 * 60;
+constexpr double kDayMinutes = 24 * 60;
 
 // By the start of each unit's name. 0 for a word that is none.
 double minutes_in_unit(std::string_view word) {
   const auto is = [&](std::initializer_list<const char*> starts) {
     return std::ranges::any_of(starts, [&](const char* start) { return word.starts_with(start); });
   };
-  if (is({"year", "an", "jahr"})) return 365 * kMinutesInDay;
-  if (is({"day", "jour", "tag", "dia"})) return kMinutesInDay;
+  if (is({"year", "an", "jahr"})) return 365 * kDayMinutes;
+  if (is({"day", "jour", "tag", "dia"})) return kDayMinutes;
   if (is({"hour", "heure", "stunde", "hora"})) return 60;
   if (is({"min"})) return 1;
   return is({"sec", "sek", "seg", "s "}) ? 1.0 / 60 : 0;

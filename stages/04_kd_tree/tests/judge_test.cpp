@@ -26,7 +26,7 @@ std::string words_on(const std::vector<double>& targets, const std::vector<Neigh
   }
   Random random(1);
   Sample sample(random, kAmpleBudget);
-  return check_neighbours(io, Witness(io.targets.view()), sample).value_or("right");
+  return check_neighbours(io, NeighbourWitness(io.targets.view()), sample).value_or("right");
 }
 
 TEST(TreeJudge, TakesEitherOfTwoEquallyCloseTargets) {
@@ -68,7 +68,7 @@ TEST(TreeJudge, NamesWhatIsWrongWithAList) {
 TEST(TreeJudge, TheWitnessFollowsRenumberedTargets) {
   Random random(4);
   tree_judge::Clouds clouds = tree_judge::cube(random, 1, 100);
-  Witness witness(clouds.targets.view());
+  NeighbourWitness witness(clouds.targets.view());
   for (const int first : {70, 45}) {
     for (auto* axis : {&clouds.targets.x, &clouds.targets.y, &clouds.targets.z})
       std::ranges::rotate(*axis, axis->begin() + first);

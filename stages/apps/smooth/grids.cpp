@@ -24,10 +24,10 @@ void draw_grid(Picture& picture, int left, int top, int zoom, const std::vector<
 
 }  // namespace
 
-double usual_reach(std::span<const Scan> scans) {
+double usual_reach(std::span<const LaserScan> scans) {
   constexpr double kHeadroom = 1.05;
   std::vector<double> ranges;
-  for (const Scan& scan : scans) {
+  for (const LaserScan& scan : scans) {
     std::ranges::copy_if(scan.ranges, std::back_inserter(ranges), [](double range) { return !std::isnan(range); });
   }
   if (ranges.empty()) return 0;
@@ -36,10 +36,10 @@ double usual_reach(std::span<const Scan> scans) {
   return kHeadroom * *chosen;
 }
 
-std::vector<float> range_grids(std::span<const Scan> scans, const GridShape& shape) {
+std::vector<float> range_grids(std::span<const LaserScan> scans, const GridShape& shape) {
   std::vector<float> cells(scans.size() * shape.cells());
   float* grid = cells.data();
-  for (const Scan& scan : scans) {
+  for (const LaserScan& scan : scans) {
     const std::int64_t beams = std::ssize(scan.ranges);
     for (int row = 0; row < shape.rows && beams > 0; ++row) {
       // A row takes all the beams that fall in it, or shares one with its neighbours.

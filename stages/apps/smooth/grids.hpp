@@ -20,10 +20,10 @@ struct GridShape {
 };
 
 /// A range that holds 99% of the returns, so that a few far ones do not squeeze the rest. 0 if there are none.
-double usual_reach(std::span<const Scan> scans);
+double usual_reach(std::span<const LaserScan> scans);
 
 /// A grid for each scan: 1 where a beam came back, and 0 elsewhere.
-std::vector<float> range_grids(std::span<const Scan> scans, const GridShape& shape);
+std::vector<float> range_grids(std::span<const LaserScan> scans, const GridShape& shape);
 
 /// The binomial approximation of a Gaussian, with weights that add up to 1. `size` is odd, and kMaxFilterSize at most.
 Filter gaussian_filter(int size);

@@ -31,7 +31,7 @@ struct Smoothed {
 };
 
 // Works in batches, so that a log of any length fits a small card.
-Smoothed smooth_all(std::span<const Scan> scans, const GridShape& shape, const Filter& filter,
+Smoothed smooth_all(std::span<const LaserScan> scans, const GridShape& shape, const Filter& filter,
                     const std::vector<int>& shown, const Convolver& convolve) {
   constexpr int kBatchCells = 1 << 25;
   const std::size_t batch_size = kBatchCells / shape.cells();
@@ -79,7 +79,7 @@ class SmoothCommand final : public Command {
     const GridShape shape = shape_for(loaded.scans);
     const int count = static_cast<int>(loaded.scans.size());
     const std::vector<int> shown = scans_to_show(scan_, count);
-    std::vector<Scan> scans = loaded.scans;
+    std::vector<LaserScan> scans = loaded.scans;
     std::vector<int> places = shown;
     if (placement_.would_emulate("convolve") && std::ssize(shown) < count) {
       placement_.note_thinning(
@@ -98,11 +98,11 @@ class SmoothCommand final : public Command {
   }
 
  private:
-  GridShape shape_for(const std::vector<Scan>& scans) const {
+  GridShape shape_for(const std::vector<LaserScan>& scans) const {
     const double usual = usual_reach(scans);
     if (usual == 0) throw InputError(fmt::format("{}: no scan has a beam that came back", log_.string()));
     int most_beams = 0;
-    for (const Scan& scan : scans) most_beams = std::max(most_beams, static_cast<int>(scan.ranges.size()));
+    for (const LaserScan& scan : scans) most_beams = std::max(most_beams, static_cast<int>(scan.ranges.size()));
     const GridShape shape{beams_.value_or(std::min(most_beams, kLongestSide)), bins_, reach_.value_or(usual)};
     if (std::min(shape.rows, shape.columns) < 1 || std::max(shape.rows, shape.columns) > kLongestSide) {
       throw InputError(fmt::format("--beams and --bins must be from 1 to {}", kLongestSide));

@@ -12,7 +12,7 @@
 namespace apod::emulator {
 namespace {
 
-constexpr std::size_t kMostRuns = 1024;
+constexpr std::size_t kMostGarbageRuns = 1024;
 constexpr std::size_t kWordBytes = sizeof(std::uint32_t);
 
 bool is_poison_word(std::uintptr_t address) {
@@ -32,7 +32,7 @@ void FetchedGarbage::note_copy(const void* to, const Region* source, const void*
   const auto is_garbage = [&](std::size_t at) {
     return at + kWordBytes <= bytes && is_poison_word(start + at) && !source->written.first_in(offset + at, kWordBytes);
   };
-  for (std::size_t at = 0; at < bytes && runs_.size() < kMostRuns; at += kWordBytes) {
+  for (std::size_t at = 0; at < bytes && runs_.size() < kMostGarbageRuns; at += kWordBytes) {
     const std::size_t first = at;
     while (is_garbage(at)) at += kWordBytes;
     if (at == first) continue;

@@ -62,7 +62,7 @@ class EmulatedDevice final : public PlainDevice {
 
   Progress progress() const override { return {emulator::launches_begun, emulator::blocks_ended}; }
 
-  void disturb(const Probe& probe) override {
+  void disturb(const KernelProbe& probe) override {
     emulator::disturb(emulator::Disturbance{.sites = probe.sites,
                                             .arrays = probe.arrays,
                                             .classes = probe.classes,

@@ -172,7 +172,8 @@ Mismatch check_forms(const KdTreeCall& io) {
 
 }  // namespace
 
-Witness::Witness(Points targets) : trees_((targets.count + kShare - 1) / kShare), count_(targets.count) {
+NeighbourWitness::NeighbourWitness(Points targets)
+    : trees_((targets.count + kShare - 1) / kShare), count_(targets.count) {
   parallel_for(std::ssize(trees_), [&](std::int64_t tree) {
     const auto first = static_cast<int>(tree * kShare);
     trees_[tree].emplace(
@@ -180,7 +181,7 @@ Witness::Witness(Points targets) : trees_((targets.count + kShare - 1) / kShare)
   });
 }
 
-std::vector<int> Witness::candidates(Points queries, int query, int k) const {
+std::vector<int> NeighbourWitness::candidates(Points queries, int query, int k) const {
   std::vector<int> targets;
   std::vector<Neighbour> found(k);
   for (int tree = 0; tree < std::ssize(trees_); ++tree) {
@@ -190,7 +191,7 @@ std::vector<int> Witness::candidates(Points queries, int query, int k) const {
   return targets;
 }
 
-Mismatch check_neighbours(const KdTreeCall& io, const Witness& witness, Sample& sample) {
+Mismatch check_neighbours(const KdTreeCall& io, const NeighbourWitness& witness, Sample& sample) {
   const int k = io.settings.k;
   if (k == 0) return std::nullopt;
   if (Mismatch fault = check_forms(io)) return fault;

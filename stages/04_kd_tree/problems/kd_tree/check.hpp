@@ -9,9 +9,9 @@ namespace apod {
 
 /// Proposes the targets that an answer must be held against. With trees of its own it can afford thousands of queries
 /// of a large cloud, where comparing every pair would miss a search that is wrong once in a hundred.
-class Witness {
+class NeighbourWitness {
  public:
-  explicit Witness(Points targets);
+  explicit NeighbourWitness(Points targets);
 
   /// Follows the targets as std::rotate brings target `first` to the front.
   void rotate(int first) { first_ = (first_ + first) % count_; }
@@ -31,6 +31,6 @@ class Witness {
 };
 
 /// Every index and distance is checked. That no closer target was left out is checked on the sample.
-Mismatch check_neighbours(const KdTreeCall& io, const Witness& witness, Sample& sample);
+Mismatch check_neighbours(const KdTreeCall& io, const NeighbourWitness& witness, Sample& sample);
 
 }  // namespace apod

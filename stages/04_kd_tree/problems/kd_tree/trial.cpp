@@ -72,7 +72,7 @@ class TreeTrial final : public Trial {
   }
 
   KdTreeCall io_;
-  Witness witness_;
+  NeighbourWitness witness_;
   std::optional<KdTree> prebuilt_;  // the reference's build stays off the clock whenever the exercise's does
 };
 

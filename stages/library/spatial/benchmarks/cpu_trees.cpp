@@ -62,7 +62,7 @@ void build_and_search(benchmark::State& state, Search search, tree_judge::Scene 
     search(io.queries.view(), io.targets.view(), io.index.edit().data(), io.distance2.edit().data());
   }
   Sample sample(random, kCheckBudget);
-  if (const Mismatch wrong = check_neighbours(io, Witness(io.targets.view()), sample))
+  if (const Mismatch wrong = check_neighbours(io, NeighbourWitness(io.targets.view()), sample))
     state.SkipWithError(wrong->c_str());
 }
 

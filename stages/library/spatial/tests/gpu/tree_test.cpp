@@ -28,7 +28,7 @@ struct DeviceSearch {
     std::ranges::copy(distance2.download(), io.distance2.edit().begin());
     Random random(1);
     Sample sample(random, 2e7);
-    return check_neighbours(io, Witness(io.targets.view()), sample).value_or("right");
+    return check_neighbours(io, NeighbourWitness(io.targets.view()), sample).value_or("right");
   }
 
   KdTreeCall io;
