@@ -3,23 +3,23 @@
 namespace apod {
 namespace {
 
-Matrix6 symmetric_part(const Information::Sums& sums) {
-  const Eigen::Map<const Matrix6> matrix(&sums[0][0]);
+Matrix6 symmetric_part(const Information& information) {
+  const Eigen::Map<const Matrix6> matrix(&information.sums[0][0]);
   return (matrix + matrix.transpose()) / 2;
 }
 
 // What the information matrices come to for one motion.
 struct Resistance {
-  Resistance(const Information& sums, const Vector6& motion, double area) : faint(kFaint * area) {
-    const auto along = [&](const Information::Sums& matrix) {
-      return std::max(motion.dot(Eigen::Map<const Matrix6>(&matrix[0][0]) * motion), 1e-30);
+  Resistance(const Testimony& heard, const Vector6& motion) : faint(kFaint * heard.touches.share) {
+    const auto along = [&](Tally tally) {
+      return std::max(motion.dot(Eigen::Map<const Matrix6>(&heard.information[tally].sums[0][0]) * motion), 1e-30);
     };
-    held = along(sums.touching);
-    noise = along(sums.noise);
-    off = along(sums.off);
-    passing = along(sums.passing);
-    const double first = along(sums.in_the_way[0]);
-    const double second = along(sums.in_the_way[1]);
+    held = along(kTouchingTally);
+    noise = along(kNoiseTally);
+    off = along(kOffTally);
+    passing = along(kPassingTally);
+    const double first = along(kInSourcesWayTally);
+    const double second = along(kInTargetsWayTally);
     in_the_way = first + second;
     objector = first > second ? 0 : 1;
     one_sided = std::min(first, second) < kLopsided * in_the_way;
@@ -66,14 +66,13 @@ Evidence examine(const Survey& survey, const Motion& T_target_source, const Test
     const Vector3 scanner = moved(T_target_source.rounded(), survey.source.sight->rays().viewpoint);
     found.from_one_place = (scanner - survey.target.sight->rays().viewpoint).norm() < survey.spacing();
   }
-  const Information& sums = heard.information;
-  Matrix6 touching = symmetric_part(sums.touching);
+  Matrix6 touching = symmetric_part(heard.information[kTouchingTally]);
   if (survey.planar) {
     for (const int held : {0, 1, 5}) touching(held, held) = 1000;  // so they come last
   }
   found.motions = eigenvectors(touching);
   std::vector<Resistance> motions;
-  for (int i = 0; i < (survey.planar ? 3 : 6); ++i) motions.emplace_back(sums, found.motions.col(i), touches.share);
+  for (int i = 0; i < (survey.planar ? 3 : 6); ++i) motions.emplace_back(heard, found.motions.col(i));
   if (survey.source.sight && touches.back_to_back < kFewBackToBack * touches.share)
     weigh_viewpoints(survey, motions, found);
 

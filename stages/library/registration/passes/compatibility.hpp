@@ -59,19 +59,21 @@ struct CompatibilityGraph {
   APOD_HOST_DEVICE std::uint64_t* row(int a) const { return bits + std::ptrdiff_t{a} * words; }
   APOD_HOST_DEVICE bool agree(int a, int b) const { return (row(a)[b / kWordBits] >> b % kWordBits & 1) != 0; }
 
-  APOD_HOST_DEVICE int triangles(int a, int b) const {
+  template <class Team>
+  APOD_DEVICE int triangles([[maybe_unused]] const Team& team, int a, int b) const {
 #ifdef __CUDA_ARCH__
     int common = 0;
-    for (int word = 0; word < words; ++word) common += __popcll(row(a)[word] & row(b)[word]);
-    return common;
+    for (int word = team.rank(); word < words; word += Team::kSize) common += __popcll(row(a)[word] & row(b)[word]);
+    return team.sum(common);
 #else
     return common_bits(row(a), row(b), words);
 #endif
   }
 
+  /// Those in every `stride`-th word from `first`.
   template <class Visit>
-  APOD_DEVICE void for_each_neighbour(int a, Visit visit) const {
-    for (int word = 0; word < words; ++word) {
+  APOD_DEVICE void for_each_neighbour(int a, int first, int stride, Visit visit) const {
+    for (int word = first; word < words; word += stride) {
       for (std::uint64_t left = row(a)[word]; left != 0; left &= left - 1) visit(word * kWordBits + lowest_bit(left));
     }
   }

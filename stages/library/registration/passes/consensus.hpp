@@ -30,17 +30,18 @@ APOD_HOST_DEVICE inline bool explains(const Pose& pose, const Correspondence& pa
 }
 
 /// A clique around `seed`, taken greedily from those of its `neighbours` that share the most triangles with it.
-APOD_DEVICE inline Moments clique_around(const CompatibilityGraph& graph, int seed, int neighbours) {
+template <class Team>
+APOD_DEVICE Moments clique_around(const Team& team, const CompatibilityGraph& graph, int seed, int neighbours) {
   constexpr int kLargest = 8;
   const int counted = std::min(96, neighbours);  // a seed with more neighbours has right ones to spare
   Neighbour strongest[3 * kLargest];
   SortedNeighbours ranked{kAnyDistance, strongest, 3 * kLargest};  // the more triangles, the nearer
   int met = 0;
   int taken = 0;
-  graph.for_each_neighbour(seed, [&](int b) {
+  graph.for_each_neighbour(seed, 0, 1, [&](int b) {
     if (met++ * counted < taken * neighbours) return;  // an even sample
     ++taken;
-    const auto distance = static_cast<float>(-graph.triangles(seed, b));
+    const auto distance = static_cast<float>(-graph.triangles(team, seed, b));
     if (distance < ranked.bound) ranked.offer({b, distance});
   });
 
@@ -58,22 +59,24 @@ APOD_DEVICE inline Moments clique_around(const CompatibilityGraph& graph, int se
 
 /// The motion that fits one correspondence and those that share the most triangles with it, or one with no inliers.
 /// `side` is the keypoints' voxel.
-APOD_DEVICE inline Hypothesis grow(const CompatibilityGraph& graph, int seed, float side) {
+template <class Team>
+APOD_DEVICE Hypothesis grow(const Team& team, const CompatibilityGraph& graph, int seed, float side) {
   // The members of a large set all grow into one motion, so a few of them will do.
   constexpr int kFewNeighbours = 100;
-  const int neighbours = graph.triangles(seed, seed);
+  const int neighbours = graph.triangles(team, seed, seed);
   if (seed % (1 + neighbours / kFewNeighbours) != 0) return {};
-  Moments sums = clique_around(graph, seed, neighbours);
+  Moments sums = clique_around(team, graph, seed, neighbours);
   Motion motion;
   const float reaches[] = {2.25F * side, 1.5F * side};
   for (const float reach : reaches) {
     if (sums.count < 3 || !kabsch::fit(sums, motion)) return {};
     const Pose pose = motion.rounded();
     sums = {};
-    add_pair(sums, graph.pairs[seed]);
-    graph.for_each_neighbour(seed, [&](int b) {
+    if (team.rank() == 0) add_pair(sums, graph.pairs[seed]);
+    graph.for_each_neighbour(seed, team.rank(), Team::kSize, [&](int b) {
       if (explains(pose, graph.pairs[b], reach)) add_pair(sums, graph.pairs[b]);
     });
+    sums = team.sum(sums);
   }
   return {motion, static_cast<int>(sums.count)};
 }

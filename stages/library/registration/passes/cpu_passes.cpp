@@ -6,32 +6,45 @@
 namespace apod {
 namespace {
 
+// A team of one thread, which takes `kItemsInARun` at a time.
+template <int kItemsInARun>
+struct Alone {
+  static constexpr int kSize = 1;
+  static constexpr int kRun = kItemsInARun;
+
+  static int rank() { return 0; }
+  static auto sum(const auto& part) { return part; }
+  static int place_after(int& count, bool wanted) { return wanted ? count++ : count; }
+  static void in_turn(bool wanted, auto value, auto visit) {
+    if (wanted) visit(value);
+  }
+  static void wait() {}
+};
+
 struct Cpu {
+  using Thread = Alone<256>;  // fewer are not worth a thread
+  using Warp = Thread;
+  using Block = Alone<1>;
+
   struct Tree {
     Points points;
     const KdTree* tree;
 
     Neighbour nearest(Vector3 at, float max_distance2) const { return tree->nearest(at.x, at.y, at.z, max_distance2); }
-    int k_nearest(Vector3 at, Neighbour* found, int k, float max_distance2) const {
-      return tree->k_nearest(at.x, at.y, at.z, std::span(found, k), max_distance2);
+    int k_nearest(Vector3 at, std::span<Neighbour> found, float max_distance2) const {
+      return tree->k_nearest(at.x, at.y, at.z, found, max_distance2);
+    }
+    int k_nearest(Warp /*warp*/, Vector3 at, Neighbour* found, int k) const {
+      return k_nearest(at, std::span(found, k), kAnyDistance);
     }
     // The loop that it gives holds until this thread asks again.
-    auto within(Vector3 at, float max_distance2) const {
+    auto within(Warp /*warp*/, Vector3 at, float max_distance2) const {
       thread_local std::vector<Neighbour> found;
       tree->within(at.x, at.y, at.z, max_distance2, found);
       return [all = std::span(found)](auto visit) {
         for (const Neighbour next : all) visit(next);
       };
     }
-  };
-
-  struct Team {
-    static constexpr int kSize = 1;
-
-    static int rank() { return 0; }
-    static auto sum(const auto& part) { return part; }
-    static int place_after(int& count, bool wanted) { return wanted ? count++ : count; }
-    static void wait() {}
   };
 
   struct Cloud {
@@ -55,23 +68,14 @@ struct Cpu {
       return reinterpret_cast<T*>(rooms_.emplace_back(new std::byte[count * sizeof(T)]).get());
     }
 
+    template <class Team>
     static void for_each(int count, auto body) {
-      constexpr int kRun = 256;  // fewer are not worth a thread
-      for_each_in_runs(count, kRun, body);
+      for_each_in_runs(count, Team::kRun, [&](int i) { body(Team{}, i); });
     }
 
     template <class T>
-    static std::vector<T> map(int count, auto body) {
-      std::vector<T> results(count);
-      for_each(count, [&](int i) { results[i] = body(i); });
-      return results;
-    }
-
-    template <class T>
-    static std::vector<T> map_teams(std::size_t count, auto body) {
-      std::vector<T> results(count);
-      parallel_for(std::ssize(results), [&](std::int64_t i) { results[i] = body(Team{}, static_cast<int>(i)); });
-      return results;
+    static std::vector<T> out(const T* results, int count) {
+      return {results, results + count};
     }
 
    private:

@@ -56,18 +56,18 @@ struct SoftBin {
 };
 
 /// The keypoints are the means of voxels of `side`.
-template <class Tree>
-APOD_DEVICE Descriptor describe(const SurfelView<Tree>& keypoints, int i, float side) {
+template <class Team, class Tree>
+APOD_DEVICE Descriptor describe(const Team& team, const SurfelView<Tree>& keypoints, int i, float side) {
   const float radius = 9 * side;
   const Surfel own = keypoints.surfels[i];
-  const auto for_each_neighbour = keypoints.tree.within(own.point, radius * radius);
+  const auto for_each_neighbour = keypoints.tree.within(team, own.point, radius * radius);
   // A file need not say which side was scanned, so the normal is turned to where the surface curves.
   float rises = 0;
   for_each_neighbour([&](Neighbour next) {
     rises +=
         (keypoints.surfels[next.index].point - own.point).dot(own.axis) / (next.distance2 + 0.05F * radius * radius);
   });
-  const Vector3 normal = rises < 0 ? -own.axis : own.axis;
+  const Vector3 normal = team.sum(rises) < 0 ? -own.axis : own.axis;
 
   float counts[kShells][kShellBins] = {};
   for_each_neighbour([&](Neighbour next) {
@@ -92,6 +92,7 @@ APOD_DEVICE Descriptor describe(const SurfelView<Tree>& keypoints, int i, float 
   // Each shell counts alike, however much of it the rim of the scan cuts off. Roots keep full bins from ruling.
   Descriptor descriptor{};
   for (int shell = 0; shell < kShells; ++shell) {
+    for (float& count : counts[shell]) count = team.sum(count);
     float total = 1e-6F;
     for (int bin = 0; bin < kRiseBins; ++bin) total += counts[shell][bin];
     for (int bin = 0; bin < kShellBins; ++bin) {
@@ -109,44 +110,60 @@ struct LookAlikes {
 };
 
 /// The fifth least of the differences from a sample of the others.
-APOD_HOST_DEVICE inline int common_difference(const Descriptor& own, const Descriptor* others, int count) {
+template <class Team>
+APOD_DEVICE int common_difference(const Team& team, const Descriptor& own, const Descriptor* others, int count) {
   constexpr int kSamples = 64;
+  static_assert(kSamples % Team::kSize == 0);
   int least[] = {INT_MAX, INT_MAX, INT_MAX, INT_MAX, INT_MAX};
-  for (int k = 0; k < kSamples; ++k) {
-    int next = difference<0, kShells>(own, others[k * count / kSamples]);
-    for (int& kept : least) {
-      const int larger = std::max(kept, next);
-      kept = std::min(kept, next);
-      next = larger;
-    }
+  for (int k = team.rank(); k < kSamples; k += Team::kSize) {
+    const int sampled = difference<0, kShells>(own, others[k * count / kSamples]);
+    team.in_turn(sampled < least[4], sampled, [&](int next) {
+      for (int& kept : least) {
+        const int larger = std::max(kept, next);
+        kept = std::min(kept, next);
+        next = larger;
+      }
+    });
   }
   return least[4];
 }
 
-/// `others` describe the `count` keypoints `at`.
-APOD_HOST_DEVICE inline LookAlikes look_alikes(Descriptor own, const Descriptor* others, const Surfel* at, int count,
-                                               float side) {
+/// `others` describe the `count` keypoints `at`. The members of the team compare one each, and the few that beat what
+/// is known are then taken in their order, so the answer does not depend on the team's size.
+template <class Team>
+APOD_DEVICE LookAlikes look_alikes(const Team& team, Descriptor own, const Descriptor* others, const Surfel* at,
+                                   int count, float side) {
   struct Alike {
     int keypoint = -1;
     int difference = INT_MAX;
   };
   const float apart = 3 * side;
   Alike inner, best, next;
-  for (int j = 0; j < count; ++j) {
-    const int close = difference<0, kInnerShells>(own, others[j]);
-    if (close < inner.difference) inner = {j, close};
-    const Alike whole{j, close + difference<kInnerShells, kShells>(own, others[j])};
-    if (whole.difference >= next.difference) continue;
-    const bool elsewhere = best.keypoint < 0 || (at[j].point - at[best.keypoint].point).norm2() > apart * apart;
-    if (whole.difference < best.difference) {
+  const auto consider_inner = [&](Alike one) {
+    if (one.difference < inner.difference) inner = one;
+  };
+  const auto consider = [&](Alike one) {
+    if (one.difference >= next.difference) return;
+    const bool elsewhere =
+        best.keypoint < 0 || (at[one.keypoint].point - at[best.keypoint].point).norm2() > apart * apart;
+    if (one.difference < best.difference) {
       if (elsewhere) next = best;
-      best = whole;
+      best = one;
     } else if (elsewhere) {
-      next = whole;
+      next = one;
     }
+  };
+  for (int first = 0; first < count; first += Team::kSize) {
+    Alike close, whole;
+    if (const int j = first + team.rank(); j < count) {
+      close = {j, difference<0, kInnerShells>(own, others[j])};
+      whole = {j, close.difference + difference<kInnerShells, kShells>(own, others[j])};
+    }
+    team.in_turn(close.difference < inner.difference, close, consider_inner);
+    team.in_turn(whole.difference < next.difference, whole, consider);
   }
   return {{best.keypoint, inner.keypoint, next.keypoint},
-          1000 * common_difference(own, others, count) / (best.difference + 100)};
+          1000 * common_difference(team, own, others, count) / (best.difference + 100)};
 }
 
 }  // namespace apod::global

@@ -1,26 +1,50 @@
 /// @file
 /// Passes, written once for any machine. A Machine is a handle that may be copied, and gives these:
 ///
+///     Thread, Warp, Block          teams of threads that share an item, each with kSize and rank()
+///       Warp                         also sum() and in_turn()
+///       Block                        also sum(), place_after() and wait()
 ///     Tree                         `points`, and nearest(), k_nearest() and within() for one query
-///     Team                         threads that share an item: kSize, rank(), sum(), place_after() and wait()
 ///     Cloud(machine, points)       owns a `tree`
 ///     keep(values, count)          the values where items can read them, while some Cloud lasts
 ///     Pass(machine)                one pass's memory and loops:
 ///       in(values, count)            as keep(), for this pass only
 ///       room<T>(count)               for items to write, and later loops to read
-///       for_each(count, body)        body(i)
-///       map<T>(count, body)          the results of body(i)
-///       map_teams<T>(count, body)    the results of body(team, i)
+///       for_each<Team>(count, body)  body(team, i)
+///       out(room, count)             what the loops have written, as a vector
 #pragma once
 
 #include "stages/library/registration/passes/passes.hpp"
 
 namespace apod {
 
+/// Calls `body(team, i)`, and writes down its result, on which the team agrees.
+template <class T, class Body>
+struct Recording {
+  Body body;
+  T* results;
+
+  template <class Team>
+  APOD_DEVICE void operator()(const Team& team, int i) const {
+    const T result = body(team, i);
+    if (team.rank() == 0) results[i] = result;
+  }
+};
+
+/// The results of `body(team, i)` for each i below `count`.
+template <class Team, class T, class Pass, class Body>
+std::vector<T> map_items(Pass& pass, std::size_t count, Body body) {
+  T* results = pass.template room<T>(count);
+  pass.template for_each<Team>(static_cast<int>(count), Recording<T, Body>{body, results});
+  return pass.out(results, static_cast<int>(count));
+}
+
 template <class Machine>
 class CloudIndexOn final : public CloudIndex {
  public:
   using Tree = Machine::Tree;
+  using Thread = Machine::Thread;
+  using Warp = Machine::Warp;
 
   CloudIndexOn(const Machine& machine, Points points) : machine_(machine), cloud_(machine, points) {}
 
@@ -37,24 +61,26 @@ class CloudIndexOn final : public CloudIndex {
     const int count = queries.count;
     const Points at{pass.in(queries.x, count), pass.in(queries.y, count), pass.in(queries.z, count), count};
     const Tree tree = cloud_.tree;
-    return pass.template map<Neighbour>(
-        count, [=] APOD_DEVICE(int i) { return tree.nearest(Vector3::at(at, i), max_distance2); });
+    return map_items<Thread, Neighbour>(
+        pass, count, [=] APOD_DEVICE(Thread, int i) { return tree.nearest(Vector3::at(at, i), max_distance2); });
   }
 
   std::vector<Patch> patches(std::span<const int> rows, int neighbours, bool planar) const override {
     typename Machine::Pass pass(machine_);
     const int* row = pass.in(rows.data(), rows.size());
     const Tree tree = cloud_.tree;
-    return pass.template map<Patch>(
-        rows.size(), [=] APOD_DEVICE(int i) { return Surroundings(tree, row[i], neighbours, planar).patch(); });
+    return map_items<Warp, Patch>(pass, rows.size(), [=] APOD_DEVICE(Warp warp, int i) {
+      return Surroundings(warp, tree, row[i], neighbours, planar).patch();
+    });
   }
 
   std::vector<Surfel> surfels(std::span<const int> rows, int neighbours, bool planar) const override {
     typename Machine::Pass pass(machine_);
     const int* row = pass.in(rows.data(), rows.size());
     const Tree tree = cloud_.tree;
-    return pass.template map<Surfel>(
-        rows.size(), [=] APOD_DEVICE(int i) { return Surroundings(tree, row[i], neighbours, planar).surfel(); });
+    return map_items<Warp, Surfel>(pass, rows.size(), [=] APOD_DEVICE(Warp warp, int i) {
+      return Surroundings(warp, tree, row[i], neighbours, planar).surfel();
+    });
   }
 
  private:
@@ -66,7 +92,8 @@ template <class Machine>
 class PosePassesOn final : public PosePasses {
  public:
   using Tree = Machine::Tree;
-  using Team = Machine::Team;
+  using Thread = Machine::Thread;
+  using Block = Machine::Block;
 
   PosePassesOn(const Machine& machine, const SurveyView<IndexHandle>& survey)
       : machine_(machine), survey_{survey, keep(survey.source), keep(survey.target)} {}
@@ -76,8 +103,8 @@ class PosePassesOn final : public PosePasses {
     const Motion* start = pass.in(starts.data(), starts.size());
     int* room = pass.template room<int>(starts.size() * effort.probes);
     const SurveyView<Tree> survey = survey_;
-    return pass.template map_teams<Motion>(starts.size(), [=] APOD_DEVICE(const Team& team, int i) {
-      return CarefulFit<Team, Tree>(team, survey, start[i], room + i * effort.probes).run(effort);
+    return map_items<Block, Motion>(pass, starts.size(), [=] APOD_DEVICE(Block block, int i) {
+      return CarefulFit<Block, Tree>(block, survey, start[i], room + i * effort.probes).run(effort);
     });
   }
 
@@ -85,8 +112,8 @@ class PosePassesOn final : public PosePasses {
     typename Machine::Pass pass(machine_);
     int* room = pass.template room<int>(ScaleFit::kProbes);
     const SurveyView<Tree> survey = survey_;
-    return pass.template map_teams<ScaleFit>(1, [=] APOD_DEVICE(const Team& team, int /*i*/) {
-      return CarefulFit<Team, Tree>(team, survey, fitted, room).run_with_scale();
+    return map_items<Block, ScaleFit>(pass, 1, [=] APOD_DEVICE(Block block, int /*i*/) {
+      return CarefulFit<Block, Tree>(block, survey, fitted, room).run_with_scale();
     })[0];
   }
 
@@ -94,26 +121,37 @@ class PosePassesOn final : public PosePasses {
     typename Machine::Pass pass(machine_);
     const Motion* pose = pass.in(poses.data(), poses.size());
     const SurveyView<Tree> survey = survey_;
-    const int witnesses = witness_count(survey, false, probes) + witness_count(survey, true, probes);
-    auto* room = pass.template room<Witness>(poses.size() * witnesses);
-    return pass.template map_teams<Testimony>(poses.size(), [=] APOD_DEVICE(const Team& team, int i) {
-      return Hearing<Team, Tree>(team, survey, room + i * witnesses).run(pose[i], probes);
+    const int count = static_cast<int>(poses.size());
+    const int each = witness_count(survey, false, probes) + witness_count(survey, true, probes);
+    auto* witnesses = pass.template room<Witness>(poses.size() * each);
+    auto* gaps = pass.template room<float>(poses.size() * each);
+    auto* heard = pass.template room<Testimony>(count);
+    pass.template for_each<Thread>(count * each, [=] APOD_DEVICE(Thread, int i) {
+      Hearing<Tree>(survey, probes, i / each, witnesses, gaps).hear(pose[i / each], i % each);
     });
+    pass.template for_each<Block>(count, [=] APOD_DEVICE(Block block, int i) {
+      Hearing<Tree>(survey, probes, i, witnesses, gaps).sum_touches(block, heard[i]);
+    });
+    pass.template for_each<Block>(count * kTallies, [=] APOD_DEVICE(Block block, int i) {
+      const Hearing<Tree> hearing(survey, probes, i / kTallies, witnesses, gaps);
+      hearing.sum_information(block, static_cast<Tally>(i % kTallies), heard[i / kTallies]);
+    });
+    return pass.out(heard, count);
   }
 
   std::vector<int> count_close(std::span<const Motion> poses) const override {
     typename Machine::Pass pass(machine_);
     const Motion* pose = pass.in(poses.data(), poses.size());
     const SurveyView<Tree> survey = survey_;
-    return pass.template map_teams<int>(
-        poses.size(), [=] APOD_DEVICE(const Team& team, int i) { return apod::count_close(team, survey, pose[i]); });
+    return map_items<Block, int>(
+        pass, poses.size(), [=] APOD_DEVICE(Block block, int i) { return apod::count_close(block, survey, pose[i]); });
   }
 
   std::vector<Contact> touches(const Motion& pose, std::span<const int> surfels) const override {
     typename Machine::Pass pass(machine_);
     const int* surfel = pass.in(surfels.data(), surfels.size());
     const SurveyView<Tree> survey = survey_;
-    return pass.template map<Contact>(surfels.size(), [=] APOD_DEVICE(int i) {
+    return map_items<Thread, Contact>(pass, surfels.size(), [=] APOD_DEVICE(Thread, int i) {
       const Overlay<Tree> overlay(survey, pose, false);
       const Contact contact = overlay.contact(surfel[i], 2 * survey.spacing);
       return overlay.meeting(contact) == Meeting::kTouching ? contact : Contact{};
@@ -137,6 +175,8 @@ template <class Machine>
 class PassesOn final : public Passes {
  public:
   using Tree = Machine::Tree;
+  using Thread = Machine::Thread;
+  using Warp = Machine::Warp;
   using Index = CloudIndexOn<Machine>;
 
   std::shared_ptr<const CloudIndex> index(Points points) const override {
@@ -149,8 +189,8 @@ class PassesOn final : public Passes {
     const Surfel* surfel = pass.in(surfels.data(), surfels.size());
     const float* margin = pass.in(margins.data(), margins.size());
     const Rays<Tree> here = Index::rays_of(rays);
-    return pass.template map<RayCounts>(surfels.size(),
-                                        [=] APOD_DEVICE(int i) { return here.at(surfel[i], margin[i]); });
+    return map_items<Thread, RayCounts>(pass, surfels.size(),
+                                        [=] APOD_DEVICE(Thread, int i) { return here.at(surfel[i], margin[i]); });
   }
 
   std::vector<global::LookAlikes> look_alikes(const SurfelView<IndexHandle>& from, const SurfelView<IndexHandle>& to,
@@ -159,11 +199,13 @@ class PassesOn final : public Passes {
     const SurfelView<Tree> own{Index::tree_of(from.tree), pass.in(from.surfels, from.count), from.count};
     const SurfelView<Tree> others{Index::tree_of(to.tree), pass.in(to.surfels, to.count), to.count};
     auto* descriptors = pass.template room<global::Descriptor>(own.count + others.count);
-    pass.for_each(own.count + others.count, [=] APOD_DEVICE(int i) {
-      descriptors[i] = global::describe(i < own.count ? own : others, i < own.count ? i : i - own.count, side);
+    pass.template for_each<Warp>(own.count + others.count, [=] APOD_DEVICE(Warp warp, int i) {
+      const global::Descriptor described =
+          global::describe(warp, i < own.count ? own : others, i < own.count ? i : i - own.count, side);
+      if (warp.rank() == 0) descriptors[i] = described;
     });
-    return pass.template map<global::LookAlikes>(own.count, [=] APOD_DEVICE(int i) {
-      return global::look_alikes(descriptors[i], descriptors + own.count, others.surfels, others.count, side);
+    return map_items<Warp, global::LookAlikes>(pass, own.count, [=] APOD_DEVICE(Warp warp, int i) {
+      return global::look_alikes(warp, descriptors[i], descriptors + own.count, others.surfels, others.count, side);
     });
   }
 
@@ -175,10 +217,11 @@ class PassesOn final : public Passes {
     const global::CompatibilityGraph graph{pass.in(pairs.data(), pairs.size()), pass.in(blocks.data(), blocks.size()),
                                            static_cast<int>(pairs.size()), words,
                                            pass.template room<std::uint64_t>(rows * words)};
-    pass.for_each(rows * words, [=] APOD_DEVICE(int i) { graph.compare(i % rows, i / rows); });
-    pass.for_each(words * words, [=] APOD_DEVICE(int i) { graph.mirror(i / words, i % words); });
-    return pass.template map<global::Hypothesis>(graph.count,
-                                                 [=] APOD_DEVICE(int i) { return global::grow(graph, i, side); });
+    pass.template for_each<Thread>(rows * words, [=] APOD_DEVICE(Thread, int i) { graph.compare(i % rows, i / rows); });
+    pass.template for_each<Thread>(words * words,
+                                   [=] APOD_DEVICE(Thread, int i) { graph.mirror(i / words, i % words); });
+    return map_items<Warp, global::Hypothesis>(
+        pass, graph.count, [=] APOD_DEVICE(Warp warp, int i) { return global::grow(warp, graph, i, side); });
   }
 
   std::unique_ptr<const PosePasses> for_poses(const SurveyView<IndexHandle>& survey) const override {

@@ -29,7 +29,7 @@ struct Rays {
     const Vector3 normal = is_line ? direction : surfel.axis.dot(centre) < 0 ? -surfel.axis : surfel.axis;
     const float depth = centre.dot(normal);
     Neighbour closest[kAsked];
-    const int found = directions.k_nearest(direction, closest, kAsked, radius * radius / centre.norm2());
+    const int found = directions.k_nearest(direction, closest, radius * radius / centre.norm2());
     RayCounts counts;
     for (int k = 0; k < found; ++k) {
       const Vector3 ray = Vector3::at(ends.points, closest[k].index) - viewpoint;

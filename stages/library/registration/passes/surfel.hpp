@@ -63,10 +63,11 @@ struct Probe {
 /// One point of a tree's cloud, and those nearest to it, itself among them.
 class Surroundings {
  public:
-  template <class Tree>
-  APOD_DEVICE Surroundings(const Tree& tree, int i, int neighbours, bool planar)
+  /// The team shares the search, and each member gets all of it.
+  template <class Team, class Tree>
+  APOD_DEVICE Surroundings(const Team& team, const Tree& tree, int i, int neighbours, bool planar)
       : points_(tree.points), point_(Vector3::at(points_, i)), planar_(planar) {
-    count_ = tree.k_nearest(point_, nearest_, neighbours, kAnyDistance);
+    count_ = tree.k_nearest(team, point_, nearest_, neighbours);
     Neighbourhood around;
     for (int k = 0; k < count_; ++k) {
       const Vector3 offset = offset_of(k);

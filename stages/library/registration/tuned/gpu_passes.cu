@@ -1,185 +1,151 @@
-// A thread for each point, keypoint or correspondence, and a block for each pose. A pass has a few thousand items at
-// most, far too few to fill a card. So it takes as long as one item's chain of walks through the tree, and then the
-// trip to the host, which decides on the next pass.
+// A pass has a few thousand items at most, far too few to fill a card with a thread for each. So a warp shares each
+// point, keypoint or correspondence, and a block each pose. A pass then takes as long as one item's chain of walks
+// through the tree, and the trip to the host, which decides on the next pass.
+#include <list>
 #include <mutex>
 
 #include "common/cuda/device_context.hpp"
 #include "stages/library/registration/passes/passes_on.hpp"
-#include "stages/library/registration/tuned/block_team.cuh"
 #include "stages/library/registration/tuned/gpu_passes.hpp"
-#include "stages/library/spatial/tuned/tree.cuh"
+#include "stages/library/registration/tuned/searched_tree.cuh"
 
 namespace apod::tuned {
 namespace passes {
 
-constexpr int kItemThreads = 64;  // small blocks spread the items over more multiprocessors
-
-template <class Body>
-__global__ void __launch_bounds__(kItemThreads) each_item(int count, const __grid_constant__ Body body) {
-  const int i = blockIdx.x * kItemThreads + threadIdx.x;
-  if (i < count) body(i);
+template <class Team, class Body>
+__global__ void __launch_bounds__(Team::kBlockThreads) each_item(int count, const __grid_constant__ Body body) {
+  const int i = blockIdx.x * (Team::kBlockThreads / Team::kSize) + threadIdx.x / Team::kSize;
+  if (i < count) body(Team{}, i);  // a team leaves as one, so its shuffles and barriers are safe
 }
 
-template <class T, class Body>
-__global__ void __launch_bounds__(kItemThreads) map_items(int count, const __grid_constant__ Body body, T* results) {
-  const int i = blockIdx.x * kItemThreads + threadIdx.x;
-  if (i < count) results[i] = body(i);
-}
+struct Resources {
+  Resources() { cuda::check(cudaGetDevice(&device)); }
 
-template <class T, class Body>
-__global__ void __launch_bounds__(BlockTeam::kSize) map_blocks(const __grid_constant__ Body body, T* results) {
-  const T result = body(BlockTeam{}, static_cast<int>(blockIdx.x));
-  if (threadIdx.x == 0) results[blockIdx.x] = result;
-}
-
-// The tuned tree, with answers in the cloud's own order.
-struct SearchedTree {
-  Points points;
-  Tree tree;
-
-  __device__ Neighbour nearest(Vector3 at, float max_distance2) const {
-    Closest closest(max_distance2);
-    walk(tree, {at.x, at.y, at.z}, closest);
-    return closest.slot < 0 ? Neighbour{} : neighbour(closest.slot, closest.least);
-  }
-
-  __device__ int k_nearest(Vector3 at, Neighbour* found, int k, float max_distance2) const {
-    struct Collector {
-      SortedNeighbours slots;
-
-      __device__ float bound() const { return slots.bound; }
-      __device__ void offer(float distance2, int slot) { slots.offer({slot, distance2}); }
-    } few{{just_above(max_distance2), found, k}};
-    walk(tree, {at.x, at.y, at.z}, few);
-    for (int i = 0; i < few.slots.count; ++i) found[i] = neighbour(found[i].index, found[i].distance2);
-    return few.slots.count;
-  }
-
-  // There is no room for a list, so the loop that it gives walks the tree each time.
-  __device__ auto within(Vector3 at, float max_distance2) const {
-    return [=, this](auto visit) {
-      Visitor<decltype(visit)> all{*this, just_above(max_distance2), visit};
-      walk(tree, {at.x, at.y, at.z}, all);
-    };
-  }
-
-  __device__ Neighbour neighbour(int slot, float distance2) const {
-    return {__ldg(&tree.points[slot].index), distance2};
-  }
-
-  template <class Visit>
-  struct Visitor {
-    const SearchedTree& searched;
-    float limit;
-    Visit visit;
-
-    __device__ float bound() const { return limit; }
-    __device__ void offer(float distance2, int slot) { visit(searched.neighbour(slot, distance2)); }
-  };
+  int device = 0;
+  std::mutex mutex;
+  std::list<cuda::DeviceContext> idle;
+  int clouds = 0;  // in the contexts' storage
 };
 
-// The two clouds are surveyed side by side, and take turns here.
-struct Resources {
-  std::mutex turn;
-  cuda::DeviceContext context;
-  int clouds = 0;
+// A context that no other thread has meanwhile, so that the two clouds are surveyed side by side.
+class Lease {
+ public:
+  explicit Lease(Resources& shared) : shared_(shared) {
+    cuda::check(cudaSetDevice(shared.device));  // a new thread starts on the first
+    const std::scoped_lock lock(shared.mutex);
+    if (shared.idle.empty()) shared.idle.emplace_back();
+    held_.splice(held_.end(), shared.idle, shared.idle.begin());
+    context().release_scratch();
+  }
+  Lease(const Lease&) = delete;
+  Lease& operator=(const Lease&) = delete;
+  ~Lease() {
+    const std::scoped_lock lock(shared_.mutex);
+    shared_.idle.splice(shared_.idle.begin(), held_);
+  }
+
+  cuda::DeviceContext& context() { return held_.front(); }
 
   template <class T>
   const T* upload(const T* values, std::size_t count, T* room) {
-    cuda::check(cudaMemcpyAsync(room, values, count * sizeof(T), cudaMemcpyHostToDevice, context.stream()),
+    cuda::check(cudaMemcpyAsync(room, values, count * sizeof(T), cudaMemcpyHostToDevice, context().stream()),
                 "copying to the device");
     return room;
   }
+
+  template <class T>
+  const T* store(const T* values, std::size_t count) {
+    return upload(values, count, context().storage<T>(count));
+  }
+
+ private:
+  Resources& shared_;
+  std::list<cuda::DeviceContext> held_;
 };
 
+// Storage lasts while there is one of these.
+class StorageUser {
+ public:
+  explicit StorageUser(std::shared_ptr<Resources> shared) : shared_(std::move(shared)) {
+    const std::scoped_lock lock(shared_->mutex);
+    if (shared_->clouds++ > 0) return;
+    for (cuda::DeviceContext& context : shared_->idle) context.release_storage();
+  }
+  StorageUser(const StorageUser&) = delete;
+  StorageUser& operator=(const StorageUser&) = delete;
+  ~StorageUser() {
+    const std::scoped_lock lock(shared_->mutex);
+    --shared_->clouds;
+  }
+
+ private:
+  std::shared_ptr<Resources> shared_;
+};
+
+// What is stored is waited for, since the next pass may be on another stream.
 struct Gpu {
   using Tree = SearchedTree;
-  using Team = BlockTeam;
+  using Thread = LoneThread;
+  using Warp = WarpTeam;
+  using Block = BlockTeam;
 
   std::shared_ptr<Resources> shared = std::make_shared<Resources>();
 
   template <class T>
   const T* keep(const T* values, std::size_t count) const {
-    const std::scoped_lock lock(shared->turn);
-    return shared->upload(values, count, shared->context.storage<T>(count));
+    Lease lease(*shared);
+    const T* kept = lease.store(values, count);
+    lease.context().synchronize();
+    return kept;
   }
 
-  class Cloud {
-   public:
-    Cloud(const Gpu& machine, Points given) : shared_(machine.shared) {
-      const std::scoped_lock lock(shared_->turn);
-      cuda::DeviceContext& context = shared_->context;
-      context.release_scratch();
-      if (shared_->clouds == 0) context.release_storage();
-      const auto keep = [&](const float* values) {
-        return shared_->upload(values, given.count, context.storage<float>(given.count));
-      };
-      tree.points = {keep(given.x), keep(given.y), keep(given.z), given.count};
-      tree.tree = build_tree(tree.points, context);
-      ++shared_->clouds;
-    }
-    Cloud(const Cloud&) = delete;
-    Cloud& operator=(const Cloud&) = delete;
-    ~Cloud() {
-      const std::scoped_lock lock(shared_->turn);
-      --shared_->clouds;
+  struct Cloud {
+    Cloud(const Gpu& machine, Points given) : user(machine.shared) {
+      Lease lease(*machine.shared);
+      const int count = given.count;
+      tree.points = {lease.store(given.x, count), lease.store(given.y, count), lease.store(given.z, count), count};
+      tree.tree = build_tree(tree.points, lease.context());
+      lease.context().synchronize();
     }
 
+    StorageUser user;
     SearchedTree tree{};
-
-   private:
-    std::shared_ptr<Resources> shared_;
   };
 
   class Pass {
    public:
-    explicit Pass(const Gpu& machine) : shared_(*machine.shared), lock_(shared_.turn) {
-      shared_.context.release_scratch();
-    }
+    explicit Pass(const Gpu& machine) : lease_(*machine.shared) {}
 
     template <class T>
     const T* in(const T* values, std::size_t count) {
-      return shared_.upload(values, count, room<T>(count));
+      return lease_.upload(values, count, room<T>(count));
     }
 
     template <class T>
     T* room(std::size_t count) {
-      return shared_.context.scratch<T>(count);
+      return lease_.context().scratch<T>(count);
     }
 
-    template <class Body>
+    template <class Team, class Body>
     void for_each(int count, Body body) {
-      if (count > 0) each_item<<<(count - 1) / kItemThreads + 1, kItemThreads, 0, stream()>>>(count, body);
+      constexpr int kInABlock = Team::kBlockThreads / Team::kSize;
+      if (count == 0) return;
+      each_item<Team><<<(count - 1) / kInABlock + 1, Team::kBlockThreads, 0, lease_.context().stream()>>>(count, body);
     }
-
-    template <class T, class Body>
-    std::vector<T> map(int count, Body body) {
-      T* results = room<T>(count);
-      if (count > 0) map_items<<<(count - 1) / kItemThreads + 1, kItemThreads, 0, stream()>>>(count, body, results);
-      return download(results, count);
-    }
-
-    template <class T, class Body>
-    std::vector<T> map_teams(int count, Body body) {
-      T* results = room<T>(count);
-      if (count > 0) map_blocks<<<count, BlockTeam::kSize, 0, stream()>>>(body, results);
-      return download(results, count);
-    }
-
-   private:
-    cudaStream_t stream() const { return shared_.context.stream(); }
 
     template <class T>
-    std::vector<T> download(const T* results, int count) {
+    std::vector<T> out(const T* results, int count) {
       cuda::check(cudaGetLastError(), "starting a pass of the registration");
       std::vector<T> values(count);
-      cuda::check(cudaMemcpyAsync(values.data(), results, count * sizeof(T), cudaMemcpyDeviceToHost, stream()));
-      shared_.context.synchronize();
+      cuda::check(
+          cudaMemcpyAsync(values.data(), results, count * sizeof(T), cudaMemcpyDeviceToHost, lease_.context().stream()),
+          "copying from the device");
+      lease_.context().synchronize();
       return values;
     }
 
-    Resources& shared_;
-    std::scoped_lock<std::mutex> lock_;
+   private:
+    Lease lease_;
   };
 };
 

@@ -119,7 +119,7 @@ __global__ void __launch_bounds__(kIcpThreads) iterate(IcpJob* job, const Select
       if (match.slot >= 0 && (!Trimmed || match.distance2 <= trimming->value()))
         add_pair<ToPlane>(*job, point, match, terms);
     }
-    sum += terms.fold_warp();
+    sum += fold_warp(terms.values);
   }
   sum = fold_block<kIcpThreads>(sum);
   if (threadIdx.x < kSumCount) atomicAdd(&job->sums[threadIdx.x], sum);

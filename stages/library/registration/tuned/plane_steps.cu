@@ -37,7 +37,7 @@ __global__ void __launch_bounds__(kStepThreads, 2) sum_pairs(PlanePairs pairs, P
       terms.add({s.x - pairs.pivot[0], s.y - pairs.pivot[1], s.z - pairs.pivot[2]}, n,
                 (t.x - s.x) * n.x + (t.y - s.y) * n.y + (t.z - s.z) * n.z, __ldg(pairs.weight + i));
     }
-    sum += terms.fold_warp();
+    sum += fold_warp(terms.values);
   }
   sum = fold_block<kStepThreads>(sum);
 

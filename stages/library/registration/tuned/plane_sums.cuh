@@ -17,6 +17,21 @@ constexpr int kDistanceSum = 28;
 /// Where matrix[a][b] lies among the sums, for a <= b.
 __host__ __device__ constexpr int matrix_sum(int a, int b) { return a * (11 - a) / 2 + b; }
 
+/// Returns to lane i the whole warp's sum of values[i], and spoils the values. At each round a lane gives away half
+/// of what it still holds, so this takes 31 shuffles where a tree for each sum would take 160.
+template <class T, int Half = kSumCount / 2>
+__device__ T fold_warp(T (&values)[kSumCount]) {
+  const bool upper = (threadIdx.x & Half) != 0;
+#pragma unroll
+  for (int i = 0; i < Half; ++i) {
+    const T kept = upper ? values[Half + i] : values[i];
+    const T given = upper ? values[i] : values[Half + i];
+    values[i] = kept + __shfl_xor_sync(0xffffffff, given, Half);
+  }
+  if constexpr (Half > 1) return fold_warp<T, Half / 2>(values);
+  return values[0];
+}
+
 /// One thread's terms. Every index is a constant once unrolled, so they stay in registers.
 struct PlaneTerms {
   float values[kSumCount] = {};
@@ -35,21 +50,6 @@ struct PlaneTerms {
       for (int b = a; b < 6; ++b) values[matrix_sum(a, b)] += weighted * jacobian[b];
       values[kVectorSums + a] += weighted * residual;
     }
-  }
-
-  /// Returns to lane i the whole warp's sum of values[i], and spoils the values. At each round a lane gives away half
-  /// of what it still holds, so this takes 31 shuffles where a tree for each sum would take 160.
-  template <int Half = kSumCount / 2>
-  __device__ float fold_warp() {
-    const bool upper = (threadIdx.x & Half) != 0;
-#pragma unroll
-    for (int i = 0; i < Half; ++i) {
-      const float kept = upper ? values[Half + i] : values[i];
-      const float given = upper ? values[i] : values[Half + i];
-      values[i] = kept + __shfl_xor_sync(0xffffffff, given, Half);
-    }
-    if constexpr (Half > 1) return fold_warp<Half / 2>();
-    return values[0];
   }
 };
 
