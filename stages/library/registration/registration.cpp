@@ -31,17 +31,6 @@ IcpOptions fine_options(const ScanPair& pair, const RegistrationOptions& options
           {options.max_iterations, tolerance, tolerance}};
 }
 
-// The nearest exact rotation, since a pose that was typed in has few digits. In 2D, only its turn about z. It is
-// rounded in the local frames: about the origin of a map, the sixth digit would move the source by metres.
-Isometry starting_pose(const ScanPair& pair, const RegistrationOptions& options) {
-  Isometry pose = pair.frames.to_local(options.initial.value_or(Isometry::Identity()));
-  if (pair.planar) {
-    pose.linear() = Eigen::AngleAxisd(std::atan2(pose(1, 0), pose(0, 0)), Eigen::Vector3d::UnitZ()).toRotationMatrix();
-    pose(2, 3) = 0;
-  }
-  return orthonormalised(pose);
-}
-
 void add_how_icp_ended(PoseVerdict& verdict, const IcpResult& end, int max_iterations) {
   const auto overrule = [&](Ending ending, std::string message) {
     verdict = {ending, std::move(message), verdict.overlap};
@@ -164,6 +153,16 @@ void validate(const RegistrationOptions& options) {
   require(options.min_overlap >= 0 && options.min_overlap <= 1, "the least overlap must be from 0 to 1");
   require(!options.initial || is_rigid(*options.initial),
           "the initial pose must be a rotation and a translation, row by row, with no scaling or reflection");
+}
+
+// It is rounded in the local frames: about the origin of a map, the sixth digit would move the source by metres.
+Isometry starting_pose(const ScanPair& pair, const RegistrationOptions& options) {
+  Isometry pose = pair.frames.to_local(options.initial.value_or(Isometry::Identity()));
+  if (pair.planar) {
+    pose.linear() = Eigen::AngleAxisd(std::atan2(pose(1, 0), pose(0, 0)), Eigen::Vector3d::UnitZ()).toRotationMatrix();
+    pose(2, 3) = 0;
+  }
+  return orthonormalised(pose);
 }
 
 std::unique_ptr<Icp> make_cpu_icp(Points source, Points target, const Metric& metric) {

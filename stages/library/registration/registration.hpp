@@ -18,6 +18,10 @@ namespace apod {
 /// @throws InputError naming the first option that is out of range.
 void validate(const RegistrationOptions& options);
 
+/// The options' initial pose, or else how the clouds lie, in the local frames. It has the nearest exact rotation, since
+/// a pose that was typed in has few digits; in 2D, only its turn about z.
+Isometry starting_pose(const ScanPair& pair, const RegistrationOptions& options);
+
 /// An IcpFactory for the kit's CPU code.
 std::unique_ptr<Icp> make_cpu_icp(Points source, Points target, const Metric& metric);
 

@@ -23,7 +23,7 @@ struct Member {
 
 Isometry start_of(const ScanPair& pair, const RegistrationOptions& options) {
   if (!options.initial && !options.max_distance) return Isometry::Identity();  // in the local frames, centre on centre
-  return orthonormalised(pair.frames.to_local(options.initial.value_or(Isometry::Identity())));
+  return starting_pose(pair, options);
 }
 
 void run_members(std::vector<Member>& members, double gate, IcpLimits limits, const RegistrationOptions& options,
