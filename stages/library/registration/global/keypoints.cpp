@@ -1,7 +1,6 @@
 #include "stages/library/registration/global/keypoints.hpp"
 
-#include <numeric>
-
+#include "common/base/parallel.hpp"
 #include "stages/library/filters/downsample.hpp"
 #include "stages/library/registration/global/footprint.hpp"
 
@@ -21,11 +20,13 @@ PointSet points_of(const Surfels& surfels) {
 // From the keypoints that are least plain.
 std::vector<Correspondence> propose(const Surfels& from, const Surfels& to, float side, const Passes& passes) {
   const std::vector<LookAlikes> alike = passes.look_alikes(from.view(), to.view(), side);
-  std::vector<int> ranked(from.size());
-  std::iota(ranked.begin(), ranked.end(), 0);
-  std::ranges::sort(ranked, std::greater{}, [&](int i) { return std::pair{alike[i].rarity, i}; });
+  std::vector<std::int64_t> ranked(from.size());  // the rarity, and below it the keypoint
+  for (int i = 0; i < from.size(); ++i) ranked[i] = std::int64_t{alike[i].rarity} << 32 | i;
+  std::ranges::sort(ranked, std::greater{});
   std::vector<Correspondence> found;
-  for (const int i : ranked) {
+  found.reserve(kMostCorrespondences);
+  for (const std::int64_t key : ranked) {
+    const auto i = static_cast<int>(key);
     const std::span<const int> partners = alike[i].keypoints;
     for (std::size_t k = 0; k < partners.size() && found.size() < kMostCorrespondences; ++k) {
       const int j = partners[k];
@@ -61,8 +62,7 @@ std::vector<Isometry> match_keypoints(const Survey& survey, std::size_t ample, s
     if (means[0].size() <= kMostFromKeypoints && means[1].size() <= kMostToKeypoints) break;
   }
   const Passes& passes = *survey.passes;
-  const Surfels from(means[0].view(), side, survey.planar, passes);
-  const Surfels to(means[1].view(), side, survey.planar, passes);
+  const auto [from, to] = make_both([&](int i) { return Surfels(means[i].view(), side, survey.planar, passes); });
   const std::vector<Hypothesis> grown = passes.grow(propose(from, to, side, passes), side);
   const std::vector<const Hypothesis*> ranked = best_first(grown, survey.planar);
 

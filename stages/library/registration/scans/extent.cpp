@@ -4,18 +4,18 @@
 
 #include "common/base/parallel.hpp"
 #include "stages/library/filters/downsample.hpp"
+#include "stages/library/filters/sorted_points.hpp"
 #include "stages/library/registration/scans/quantile.hpp"
 
 namespace apod {
 namespace {
 
 std::vector<Position> distinct_positions(const Cloud& cloud, bool planar, int most) {
-  std::vector<Position> sample;
-  for (const int i : spread_rows(cloud.size(), most))
-    sample.push_back({cloud.x[i], cloud.y[i], planar ? 0 : cloud.z[i]});
-  std::sort(sample.begin(), sample.end());
-  sample.erase(std::unique(sample.begin(), sample.end()), sample.end());
-  return sample;
+  const std::vector<int> rows = spread_rows(cloud.size(), most);
+  std::vector<Position> sample(rows.size());
+  std::ranges::transform(rows, sample.begin(),
+                         [&](int i) { return Position{cloud.x[i], cloud.y[i], planar ? 0 : cloud.z[i]}; });
+  return sorted_distinct(sample);
 }
 
 }  // namespace

@@ -15,18 +15,22 @@ constexpr int kFewestOnASurface = 50;
 
 using Scans = std::array<const Scan*, 2>;
 
-// As fine as the smaller cloud wants, but no finer than a sparse one can fill.
-double key_side_for(const Scans& scans, bool planar) {
+// The side of the voxel that one cloud would like for its keypoints.
+struct WantedSide {
+  double side = 0;
+  bool is_sparse = false;  // it cannot fill a finer one
+};
+
+WantedSide wanted_side(Points points, bool planar) {
   const int wanted = planar ? kPlanarKeypoints : kKeypoints;
-  std::array<double, 2> sides{};
-  std::array<double, 2> sparse_limits{};
-  parallel_for(2, [&](std::int64_t i) {
-    const Points points = scans[i]->sample.points();
-    const int affordable = std::max(1, points.count * 2 / 3);
-    sides[i] = voxel_leaving(std::min(wanted, affordable), points);
-    sparse_limits[i] = affordable < wanted ? sides[i] : 0;
-  });
-  return std::max(std::ranges::min(sides), std::ranges::max(sparse_limits));
+  const int affordable = std::max(1, points.count * 2 / 3);
+  return {voxel_leaving(std::min(wanted, affordable), points), affordable < wanted};
+}
+
+// As fine as the smaller cloud wants, but no finer than a sparse one can fill.
+double key_side_for(WantedSide first, WantedSide second) {
+  return std::max(
+      {std::min(first.side, second.side), first.is_sparse ? first.side : 0, second.is_sparse ? second.side : 0});
 }
 
 constexpr double kMostClutter = 0.6;
@@ -73,9 +77,8 @@ Survey survey_of_points(const Scans& scans, bool planar, double key_side, const 
           static_cast<float>((planar ? 0.4 : 0.6) * spacing)};  // chance brings up to a seventh this close
 }
 
-Survey survey_of_surfaces(const Scans& scans, bool planar, const Passes& passes) {
+Survey survey_of_surfaces(const Scans& scans, bool planar, double key_side, const Passes& passes) {
   constexpr float kLeastTouch = 0.01F;  // real scans bend by about this much: a moving vehicle, a scanner's bias
-  const double key_side = key_side_for(scans, planar);
   std::array<double, 2> sides{key_side / kSurfelsToAKeypoint, key_side / kSurfelsToAKeypoint};
   std::array<std::optional<Surfels>, 2> surfels;
   std::array<std::optional<Sight>, 2> sights;
@@ -110,13 +113,15 @@ Survey survey_scans(const Scan& source, const Scan& target, bool planar, std::sh
   std::array<std::optional<PointSet>, 2> points;
   std::array<std::optional<CloudSample>, 2> samples;
   std::array<std::optional<Scan>, 2> cleaned;
-  parallel_for(2, [&](std::int64_t i) {
+  const auto [first, second] = make_both([&](int i) {
     points[i] = without_strays(scans[i]->points, scans[i]->sample);
-    if (!points[i]) return;
-    const CloudSample& sample = samples[i].emplace(points[i]->view(), scans[i]->sample.points().count, planar, *passes);
-    scans[i] = &cleaned[i].emplace(Scan{points[i]->view(), sample, scans[i]->viewpoint});
+    if (points[i]) {
+      samples[i].emplace(points[i]->view(), scans[i]->sample.points().count, planar, *passes);
+      scans[i] = &cleaned[i].emplace(Scan{points[i]->view(), *samples[i], scans[i]->viewpoint});
+    }
+    return wanted_side(scans[i]->sample.points(), planar);
   });
-  Survey survey = survey_of_surfaces(scans, planar, *passes);
+  Survey survey = survey_of_surfaces(scans, planar, key_side_for(first, second), *passes);
   const SurveyTraits traits{planar, survey.as_points, survey.source.sight.has_value(), survey.spacing(), survey.touch};
   survey.poses = passes->for_poses({traits, view_of(survey.source), view_of(survey.target)});
   survey.passes = std::move(passes);

@@ -1,7 +1,10 @@
 #include <apod/icp_algebra.cuh>
+#include <set>
 
 #include "stages/library/filters/downsample.hpp"
+#include "stages/library/filters/sorted_points.hpp"
 #include "stages/library/registration/icp/reject_outliers.hpp"
+#include "stages/library/registration/scans/quantile.hpp"
 #include "stages/library/registration/tests/poses.hpp"
 
 namespace apod::testing {
@@ -115,6 +118,42 @@ TEST(VoxelDownsample, AveragesEachCubeAndKeepsFarOnesApart) {
   PointSet points;
   for (const double x : {0.25, -0.25, 1e30, 0.75, -0.0, 2e30, 0.5}) points.push_back(x, 0, 0);
   EXPECT_EQ(voxel_downsample(points.view(), 1).x, std::vector<float>({0.375, -0.25, 1e30, 2e30}));
+}
+
+TEST(VoxelDownsample, TakesARowOfCubesThatRunsOutOfItsNames) {
+  PointSet points;
+  std::vector<float> means;
+  for (int cube = -3000; cube < 3000; ++cube) {
+    const double low = (cube < 0 ? -1500 - cube - 0x1p20 : cube - 1500 + 0x1p20);
+    for (const double part : {0.25, 0.75}) points.push_back(-1, low + part, 1);
+    means.push_back(static_cast<float>(low + 0.5));
+  }
+  EXPECT_EQ(voxel_downsample(points.view(), 1).y, means);
+}
+
+TEST(SortedDistinct, AgreesWithASetAmidTiesAndOutliers) {
+  Random random(3);
+  for (const double first : {0.0, 5e6, -1e300}) {
+    std::vector<std::array<double, 3>> points{{first, 0, 0}, {-0.0, 0, 0}, {1e300, 0, 0}};
+    for (int i = 0; i < 2000; ++i) {
+      const double x = i % 2 == 0 ? random.normal() : 1e-9 * static_cast<double>(random.below(9) - 4);
+      points.push_back({x, static_cast<double>(random.below(5)), static_cast<double>(random.below(5))});
+    }
+    const std::set distinct(points.begin(), points.end());
+    EXPECT_EQ(sorted_distinct(points), std::vector(distinct.begin(), distinct.end()));
+  }
+  EXPECT_TRUE(sorted_distinct<float>({}).empty());
+}
+
+TEST(Quantile, AgreesWithASortHoweverManyValuesRepeat) {
+  Random random(4);
+  for (const int kinds : {1, 2, 30, 1'000'000}) {
+    std::vector<double> values(1001);
+    for (double& value : values) value = static_cast<double>(random.below(kinds));
+    std::vector<double> sorted = values;
+    std::ranges::sort(sorted);
+    for (const int rank : {0, 500, 750, 1000}) EXPECT_EQ(quantile(values, rank / 1000.0), sorted[rank]);
+  }
 }
 
 }  // namespace
