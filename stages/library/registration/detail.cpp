@@ -86,12 +86,15 @@ bool joins_opposite_sides(const Survey& survey, const Candidate& pose) {
 
 // A corner fits any other, and by luck a piece of its furniture does too, though seldom all of it. In 2D there is one
 // direction less to differ in, and a few more walls are no surer.
-bool would_fit_elsewhere(const Survey& survey, const Candidate& pose) {
+bool would_fit_elsewhere(const Survey& survey, const Evidence& found, const Detail& detail) {
   constexpr double kStrays = 0.02;
-  const Detail detail = detail_of_overlap(survey, pose.T_target_source);
   if (detail.beyond_a_corner < kStrays) return true;
-  if (survey.planar) return pose.evidence.overlap < kSmallOverlap && detail.beyond_four_faces < 0.2;
-  return detail.beyond_a_corner < 0.1 && pose.evidence.overlap < kAmpleOverlap && !pose.evidence.is_flawless();
+  if (survey.planar) return found.overlap < kSmallOverlap && detail.beyond_four_faces < 0.2;
+  return detail.beyond_a_corner < 0.1 && found.overlap < kAmpleOverlap && !found.is_flawless();
+}
+
+bool would_fit_elsewhere(const Survey& survey, const Candidate& pose) {
+  return would_fit_elsewhere(survey, pose.evidence, detail_of_overlap(survey, pose.T_target_source));
 }
 
 }  // namespace apod

@@ -21,5 +21,7 @@ bool joins_opposite_sides(const Survey& survey, const Candidate& pose);
 
 /// Whether the overlap has so little detail that it would fit other places as well.
 bool would_fit_elsewhere(const Survey& survey, const Candidate& pose);
+/// The same, where the detail is known.
+bool would_fit_elsewhere(const Survey& survey, const Evidence& found, const Detail& detail);
 
 }  // namespace apod

@@ -66,14 +66,12 @@ bool start_rules_out(const std::optional<Start>& start, const Candidate& pose, c
              turn_between(pose.T_target_source, start->T_target_source) + (start->given ? 20 : 45) * kRadiansInADegree;
 }
 
-// Whether it fits only as bare walls fit anywhere, while the pose also explains what stands before them.
-bool is_mere_chance(const Survey& survey, const Candidate& rival, const Candidate& pose) {
+// Whether it explains what stands before the walls too, and nothing speaks against it.
+bool fits_in_detail(const Survey& survey, const Candidate& pose) {
   constexpr double kSomeDetail = 0.05;
-  return pose.evidence.is_flawless() &&
-         distance_between(survey, rival.T_target_source, pose.T_target_source) > kNearby &&
-         would_fit_elsewhere(survey, rival) &&
-         detail_of_overlap(survey, pose.T_target_source).beyond_a_corner > kSomeDetail &&
-         !would_fit_elsewhere(survey, pose);
+  if (!pose.evidence.is_flawless()) return false;
+  const Detail detail = detail_of_overlap(survey, pose.T_target_source);
+  return detail.beyond_a_corner > kSomeDetail && !would_fit_elsewhere(survey, pose.evidence, detail);
 }
 
 }  // namespace
@@ -87,6 +85,7 @@ PoseVerdict against_rivals(const ScanPair& pair, const Candidate& pose, const st
                            GlobalSearch& search) {
   search.slide_from(pose);
   const Survey& survey = pair.survey;
+  std::optional<bool> in_detail;
   for (const Candidate& rival : search.candidates()) {
     if (are_one_pose(survey, rival.T_target_source, pose.T_target_source)) continue;
     if (judge_evidence(pair, rival.evidence).ending == Ending::kDoubtful &&
@@ -97,7 +96,10 @@ PoseVerdict against_rivals(const ScanPair& pair, const Candidate& pose, const st
         rival.evidence.merit() > 1.15 * pose.evidence.merit() ||
         (rival.evidence.merit() > pose.evidence.merit() && is_refuted(survey, pose.evidence, rival.evidence));
     if (!better && (start_rules_out(start, pose, rival) || !fits_as_well(survey, rival, pose))) continue;
-    if (is_mere_chance(survey, rival, pose)) continue;
+    if (distance_between(survey, rival.T_target_source, pose.T_target_source) > kNearby) {
+      if (!in_detail) in_detail = fits_in_detail(survey, pose);
+      if (*in_detail && would_fit_elsewhere(survey, rival)) continue;  // as bare walls fit anywhere
+    }
     const std::string where = fmt::format(
         "after a turn of {:.0f} degrees and a shift of {:.3g}",
         turn_between(rival.T_target_source, pose.T_target_source) / kRadiansInADegree,
