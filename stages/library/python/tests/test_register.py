@@ -66,6 +66,17 @@ class Tensors(unittest.TestCase):
         torch.testing.assert_close(found.transform, torch.tensor(turn(0.2)), atol=3e-3, rtol=0)
         self.assertIsInstance(found.covariance, torch.Tensor)
 
+    def test_stay_on_their_card(self):
+        import torch
+
+        if not torch.cuda.is_available():
+            self.skipTest("needs a GPU")
+        source = torch.tensor(source_for(sheet(1), turn(2)), device="cuda")
+        found = apod.register(source, torch.tensor(sheet(2), device="cuda"), global_search=True)
+        self.assertTrue(found, found.message)
+        torch.testing.assert_close(found.transform, torch.tensor(turn(2), device="cuda"), atol=3e-3, rtol=0)
+        self.assertEqual(found.covariance.device, source.device)
+
 
 if __name__ == "__main__":
     unittest.main()

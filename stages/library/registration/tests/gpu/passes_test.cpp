@@ -55,6 +55,35 @@ TEST_F(GpuPasses, TakeCloudsWithNoSurfaceAndCurves) {
             Ending::kConverged);
 }
 
+// A warp shares each of these on the GPU. The counts leave its last lanes without an item.
+TEST_F(GpuPasses, ProposeAndGrowWhatOneThreadDoes) {
+  constexpr float kSide = 0.06F;
+  const std::array clouds{datasets::pebble(random, 1001), datasets::pebble(random, 777)};
+  const std::shared_ptr<const Passes> cpu = cpu_passes();
+  const auto look_alikes = [&](const Passes& on) {
+    return on.look_alikes(Surfels(clouds[0].view(), kSide, false, on).view(),
+                          Surfels(clouds[1].view(), kSide, false, on).view(), kSide);
+  };
+  const std::vector<global::LookAlikes> expected = look_alikes(*cpu), found = look_alikes(*passes);
+  int same = 0;
+  for (std::size_t i = 0; i < found.size(); ++i)
+    same += std::ranges::equal(found[i].keypoints, expected[i].keypoints) ? 1 : 0;
+  EXPECT_GT(same, 970);
+
+  const Surfels surfels(clouds[0].view(), kSide, false, *cpu);
+  std::vector<global::Correspondence> pairs;
+  for (int i = 0; i < 3003; ++i) {
+    const Surfel& from = surfels[i / 3];
+    const Surfel& to = i % 20 == 0 ? from : surfels[static_cast<int>(random.below(surfels.size()))];
+    pairs.push_back({from.point, from.axis, to.point, to.axis});
+  }
+  const std::vector<global::Hypothesis> grown = cpu->grow(pairs, kSide), shared = passes->grow(pairs, kSide);
+  same = 0;
+  for (std::size_t i = 0; i < pairs.size(); ++i) same += shared[i].inliers == grown[i].inliers ? 1 : 0;
+  EXPECT_GT(same, 2970);
+  EXPECT_GT(std::ranges::max(shared, {}, &global::Hypothesis::inliers).inliers, 100);
+}
+
 TEST_F(GpuPasses, TakeASinglePoint) {
   const Cloud one = cloud_from(datasets::uniform_cube(random, 1));
   EXPECT_NE(expect_as_on_the_cpu(one, cloud_from(datasets::pebble(random, 500))), Ending::kConverged);
