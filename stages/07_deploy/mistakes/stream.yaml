@@ -1,13 +1,13 @@
-- name: reads_before_waiting
+- name: refills_before_waiting
   verdict: race
-  edits: [{replace: "check(cudaStreamSynchronize(stream_));", with: ""}]
+  edits: [{replace: "    slot.finish();\n", with: ""}]
 - name: kernel_on_the_default_stream
   verdict: race
   edits: [{replace: ", 0, stream_>>>", with: ">>>"}]
-- name: forgets_the_last_batches
+- name: forgets_the_short_batch
   verdict: wrong_answer
   says: never written
-  edits: [{replace: "for (Slot& slot : slots) slot.finish();", with: ""}]
+  edits: [{replace: "first < sweeps.count", with: "first + batch <= sweeps.count"}]
 - {name: lazy_serial, verdict: technique_not_used, from: solution/stream_serial.cu}
 - name: lazy_waits_for_each_batch
   verdict: technique_not_used

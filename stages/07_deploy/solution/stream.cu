@@ -1,5 +1,5 @@
 // A ring of slots, each with a stream, so that one batch is copied in while a second is smoothed and a third copied
-// out. Limit: the host, which copies every byte into pinned memory and out again on one thread.
+// out. Limit: the host, which copies every byte into pinned memory on one thread, and out again on the driver's.
 #include <algorithm>
 #include <apod/stream.hpp>
 #include <cstring>
@@ -48,17 +48,19 @@ class Slot {
     smooth_cells<<<(cells - 1) / kThreads + 1, kThreads, 0, stream_>>>(batch, filter, smoothed_);
     check(cudaGetLastError());
     check(cudaMemcpyAsync(pinned_, smoothed_, bytes_, cudaMemcpyDeviceToHost, stream_));
+    check(cudaLaunchHostFunc(stream_, deliver, this));
   }
 
   // Waits for this slot's batch alone, if it has one.
-  void finish() {
-    if (destination_ == nullptr) return;
-    check(cudaStreamSynchronize(stream_));
-    std::memcpy(destination_, pinned_, bytes_);
-    destination_ = nullptr;
-  }
+  void finish() { check(cudaStreamSynchronize(stream_)); }
 
  private:
+  // The stream calls this in its turn, on another thread. So the caller's thread can be filling the next slot.
+  static void CUDART_CB deliver(void* self) {
+    const Slot& slot = *static_cast<const Slot*>(self);
+    std::memcpy(slot.destination_, slot.pinned_, slot.bytes_);
+  }
+
   cudaStream_t stream_ = nullptr;
   float* pinned_ = nullptr;
   float* raw_ = nullptr;

@@ -44,24 +44,32 @@ __device__ __forceinline__ void find_bounds(const RowProducts (&winners)[kStepTi
   }
 }
 
-// A point's class is its place in its band.
+// A point's class is its place in its band. The bands' first halves come first, and their winners wait in `shelf`
+// meanwhile, which leaves more registers for the products.
 template <class Channels>
-__device__ __forceinline__ void find_class_winners(Scorer<Channels>& scorer, RowProducts (&winners)[kStepTiles]) {
-#pragma unroll
-  for (int i = 0; i < kStepTiles * 16; ++i) winners[i / 16][i % 16] = -CUDART_INF_F;
+__device__ __forceinline__ void find_class_winners(Scorer<Channels>& scorer, float* shelf, RowProducts (&winners)[kStepTiles]) {
+  constexpr int kHalfClasses = kStepTiles * kLaneScores;
 #pragma unroll 1
-  for (int step = 0; step < scorer.steps(); step += 2) {
+  for (int half = 0; half < 2; ++half) {
+    float best[kHalfClasses];
 #pragma unroll
-    for (int half = 0; half < 2; ++half) {
+    for (float& score : best) score = -CUDART_INF_F;
+#pragma unroll 1
+    for (int step = half; step < scorer.steps(); step += 2) {
       StepScores scores;
-      scorer.score(step + half, scores);
+      if (K & 2) scorer.expect(step + 6 < scorer.steps() ? step + 6 : step + 6 - scorer.steps() - half + 1 - half);
+      scorer.score(step, step + 2 < scorer.steps() ? step + 2 : 1 - half, scores);
 #pragma unroll
-      for (int i = 0; i < kStepTiles * kLaneScores; ++i) {
-        float& winner = winners[i / kLaneScores][half * kLaneScores + i % kLaneScores];
-        winner = fmaxf(winner, scores[i / kLaneScores][i % kLaneScores]);
-      }
+      for (int i = 0; i < kHalfClasses; ++i) best[i] = fmaxf(best[i], scores[i / kLaneScores][i % kLaneScores]);
     }
+#pragma unroll
+    for (int i = 0; i < kHalfClasses; ++i) shelf[(half * kHalfClasses + i) * kLanes + lane_id()] = best[i];
   }
+#pragma unroll
+  for (int i = 0; i < 2 * kHalfClasses; ++i) {
+    winners[i / kLaneScores % kStepTiles][i / kHalfClasses * kLaneScores + i % kLaneScores] = shelf[i * kLanes + lane_id()];
+  }
+  __syncwarp();  // the shelf is free
 }
 
 template <class Channels>
@@ -75,19 +83,22 @@ __global__ void __launch_bounds__(kMostWarps* kLanes, 1) choose_neighbours(Packe
 
   Scorer<Channels> scorer(features, cloud, own_step);
   RowProducts winners[kStepTiles];
-  find_class_winners(scorer, winners);
+  find_class_winners(scorer, reinterpret_cast<float*>(candidates + threadIdx.x / kLanes * shortlist_room(k) * kListStride), winners);
   ScoreBounds bounds[kStepTiles];
   find_bounds(winners, k, bounds);
 
   Shortlists lists(candidates, k, bounds);
 #pragma unroll 1
-  for (int step = 0; step < scorer.steps(); ++step) {
+  for (int step = 0;; ++step) {
+    const bool done = step == scorer.steps();
     StepScores scores;
-    scorer.score(step, scores);
+    if (K & 4) scorer.expect(step + 3);
+    if (!done) scorer.score(step, min(step + 1, scorer.steps() - 1), scores);
+    if (done || lists.lack_room_for(scores)) lists.settle();
+    if (done) break;
     lists.collect(scores, step * kStepPoints + column_of(0));
-    if (lists.crowded() || step + 1 == scorer.steps()) lists.settle();
   }
-#pragma unroll 1
+#pragma unroll
   for (int tile = 0; tile < kStepTiles; ++tile) {
     const int point = own_step * kStepPoints + row_in_band(tile, lane_id() / kQuadLanes);
     if (point < features.points) lists.write(tile, graph + (std::size_t(cloud) * features.points + point) * k);

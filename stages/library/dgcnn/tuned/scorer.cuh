@@ -5,6 +5,9 @@
 
 #include "stages/library/dgcnn/tuned/fragments.cuh"
 
+#ifndef K
+#define K 0
+#endif
 namespace apod::tuned::dgcnn {
 
 constexpr int kStepTiles = kBandTiles / 2;
@@ -25,7 +28,7 @@ struct StepWords {
 };
 
 // Three ways to multiply. Each is given this lane's words of a cloud and the queries' step. add() adds the products of
-// one step, and may fetch those of the next meanwhile.
+// one step, and may fetch those of the next meanwhile. It calls `started` once it no longer needs the scores' first values.
 
 /// Any number of channels, fetched as they are needed.
 class AnyChannels {
@@ -33,7 +36,9 @@ class AnyChannels {
   __device__ AnyChannels(const uint4* words, const PackedMatrix& shape, int own_step)
       : words_{words, shape.groups}, own_step_(own_step), split_(shape.split) {}
 
-  __device__ __forceinline__ void add(int step, int, StepScores& scores) const {
+  template <class Started>
+  __device__ __forceinline__ void add(int step, int, StepScores& scores, Started started) const {
+    started();
 #pragma unroll 1
     for (int group = 0; group < words_.groups; ++group) {
       load_and_multiply(words_.at(own_step_, group), words_.at(step, group), split_, scores);
@@ -50,7 +55,7 @@ class AnyChannels {
 template <int kGroups>
 class HeldChannels {
  public:
-  __device__ __forceinline__ HeldChannels(const uint4* words, const PackedMatrix&, int own_step) : words_{words, kGroups} {
+  __device__ __forceinline__ HeldChannels(const uint4* words, const PackedMatrix& shape, int own_step) : words_{words, kGroups}, groups_(shape.groups) {
 #pragma unroll
     for (int group = 0; group < kGroups; ++group) {
       load_tiles(words_.at(own_step, group), queries_[group]);
@@ -59,16 +64,20 @@ class HeldChannels {
     }
   }
 
-  __device__ __forceinline__ void add(int, int next, StepScores& scores) {
+  template <class Started>
+  __device__ __forceinline__ void add(int, int next, StepScores& scores, Started started) {
 #pragma unroll
     for (int group = 0; group < kGroups; ++group) {
+      if ((K & 1) && group > 0 && group >= groups_) break;
       multiply_group(queries_[group], points_[group], false, scores);
       load_tiles(words_.at(next, group), points_[group]);
+      if (group == 0) started();
     }
   }
 
  private:
   StepWords words_;
+  int groups_;
   uint4 queries_[kGroups][kStepTiles];
   uint4 points_[kGroups][kStepTiles];
 };
@@ -89,12 +98,14 @@ class FewChannels {
     fetch(0, lane_id() % 2);
   }
 
-  __device__ __forceinline__ void add(int, int next, StepScores& scores) {
+  template <class Started>
+  __device__ __forceinline__ void add(int, int next, StepScores& scores, Started started) {
 #pragma unroll
     for (int j = 0; j < kStepTiles; ++j) {
 #pragma unroll
       for (int i = 0; i < kStepTiles; i += 2) mma(scores[i] + 2 * j, scores[i + 1] + 2 * j, queries_[i / 2], points_[j]);
     }
+    started();
     fetch(next, lane_id() % 2);
   }
 
@@ -116,15 +127,25 @@ class Scorer {
   __device__ __forceinline__ Scorer(const PackedFeatures& features, int cloud, int own_step)
       : channels_(features.matrix.words + word_of(features.matrix, std::size_t(cloud) * features.bands), features.matrix, own_step),
         handicaps_(features.handicaps + (std::size_t(cloud) * features.bands * kBandRows + column_of(0)) / 2),
+        all_{features.matrix.words + std::size_t(cloud) * features.bands * features.matrix.groups * kGroupWords, features.matrix.groups},
         steps_(2 * features.bands) {
     fetch_handicaps(0);
   }
 
+  /// Starts bringing a step into the L1 cache. The block's warps keep in step, so each takes a part.
+  __device__ __forceinline__ void expect(int step) const {
+    constexpr int kLineWords = 8;
+    constexpr int kStepLines = kStepTiles * kLanes / kLineWords;
+    const int line = lane_id() * 8 + threadIdx.x / kLanes;
+    const void* place = line / kStepLines < all_.groups ? all_.at(step, line / kStepLines) + line % kStepLines * kLineWords
+                                             : (const void*)(handicaps_ + step * (kStepPoints / 2));
+    if (line < all_.groups * kStepLines + 32 && step < steps_) asm volatile("prefetch.global.L1 [%0];" ::"l"(place));
+  }
+
   __device__ int steps() const { return steps_; }
 
-  /// Steps are taken in order, and the first may follow the last.
-  __device__ __forceinline__ void score(int step, StepScores& scores) {
-    const int next = step + 1 == steps_ ? 0 : step + 1;
+  /// The first step is 0, and each names the next.
+  __device__ __forceinline__ void score(int step, int next, StepScores& scores) {
 #pragma unroll
     for (int j = 0; j < kStepTiles; ++j) {
 #pragma unroll
@@ -133,8 +154,7 @@ class Scorer {
         scores[i + 1][2 * j] = starts_[j].z, scores[i + 1][2 * j + 1] = starts_[j].w;
       }
     }
-    channels_.add(step, next, scores);
-    fetch_handicaps(next);
+    channels_.add(step, next, scores, [&] { fetch_handicaps(next); });
   }
 
  private:
@@ -146,6 +166,7 @@ class Scorer {
   Channels channels_;
   const float4* handicaps_;
   float4 starts_[kStepTiles];
+  StepWords all_;
   int steps_;
 };
 

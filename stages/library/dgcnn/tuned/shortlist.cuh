@@ -20,7 +20,7 @@ struct __align__(8) Candidate {
 };
 
 /// The places in a lane's list: its share of k, about as many more as chance may bring, and one step's scores.
-__host__ __device__ constexpr int shortlist_room(int k) { return (k + kQuadLanes - 1) / kQuadLanes + 8 + kLaneScores; }
+__host__ __device__ constexpr int shortlist_room(int k) { return (k + kQuadLanes - 1) / kQuadLanes + (K & 16 ? 4 : 7) + kLaneScores; }
 
 /// A warp's lists are interleaved, so that a place in all of them is this many candidates.
 constexpr int kListStride = kStepTiles * kLanes;
@@ -115,6 +115,10 @@ class Shortlists {
 #pragma unroll
       for (int tile = 0; tile < kStepTiles; ++tile) {
         if (scores[tile][i] >= bars_[tile]) {
+          if (K & 8) {
+            volatile Candidate& place = *reinterpret_cast<Candidate*>(memory_ + ends_[tile] + tile * kLanes * sizeof(Candidate));
+            place.score = scores[tile][i], place.index = first + i;
+          } else
           *reinterpret_cast<Candidate*>(memory_ + ends_[tile] + tile * kLanes * sizeof(Candidate)) = {scores[tile][i], first + i};
           ends_[tile] += kStrideBytes;
         }
@@ -122,11 +126,19 @@ class Shortlists {
     }
   }
 
-  /// Whether some list may have no room for the next step. That is rare unless k is large or many points are equal.
-  __device__ __forceinline__ bool crowded() const {
+  /// Whether these scores would overfill a list. That is rare unless k is large or many points are equal.
+  __device__ __forceinline__ bool lack_room_for(const StepScores& scores) const {
+    const unsigned limit = end_of(shortlist_room(k_));
+    const unsigned longest = max(max(ends_[0], ends_[1]), max(ends_[2], ends_[3]));
+    if (!__any_sync(kAllLanes, longest + kLaneScores * kStrideBytes > limit)) return false;
     bool full = false;
 #pragma unroll
-    for (const unsigned end : ends_) full |= end > end_of(shortlist_room(k_) - kLaneScores);
+    for (int tile = 0; tile < kStepTiles; ++tile) {
+      unsigned end = ends_[tile];
+#pragma unroll
+      for (const float score : scores[tile]) end += score >= bars_[tile] ? kStrideBytes : 0;
+      full |= end > limit;
+    }
     return __any_sync(kAllLanes, full);
   }
 
@@ -155,6 +167,7 @@ class Shortlists {
   /// A quad writes the settled neighbours of its query in a tile.
   __device__ __forceinline__ void write(int tile, int* neighbours) const {
     const Candidate* list = own() + tile * kLanes;
+#pragma unroll 1
     for (int rank = place_in_quad(); rank < k_; rank += kQuadLanes, list += kListStride) neighbours[rank] = list->index;
   }
 

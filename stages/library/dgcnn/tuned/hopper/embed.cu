@@ -22,10 +22,9 @@ constexpr int kTilePoints = 128;
 constexpr int kMultipliers = 2;  // warpgroups
 constexpr int kLoaderWarps = 8;
 constexpr int kWarpPoints = kTilePoints / kLoaderWarps;
-constexpr int kRowsAtOnce = 2;
 constexpr int kThreads = kMultipliers * kWarpgroupThreads + kLoaderWarps * kLanes;
 constexpr int kBandSliceWords = kBandRows * kSliceWords;
-constexpr int kPieceSlices = V & 1 ? 2 : 4;  // weights are copied a piece at a time
+constexpr int kPieceSlices = 4;  // weights are copied a piece at a time
 constexpr int kPieceWords = kPieceSlices * kBandSliceWords;
 constexpr int kBandPieces = kSlices / kPieceSlices;
 constexpr int kRingPieces = 12 / kPieceSlices;
@@ -40,7 +39,8 @@ using TileIsSpent = Handover<2, kThreads>;
 struct Shared {
   uint4 tile[kSlices * kTileSliceWords];
   uint4 ring[kRingPieces][kPieceWords];
-  float point_units[2][kTilePoints];  // a tile's are still being read when the next one comes in
+  unsigned exponents[kThreads / kLanes];  // of each warp's rows
+  float tile_unit;
   Arrival arrivals[kArrivals];
 };
 
@@ -81,56 +81,65 @@ __global__ void __launch_bounds__(kRoundingWarps* kLanes) round_weights(Job job)
   const float scale = exists ? job.layer.scale[output] : 0;
   FloatRow floats;
   floats.load(job.layer.weights + std::size_t(output) * job.layer.inputs, exists ? job.layer.inputs : 0);
-  if ((V & 12) && blockIdx.x < job.tiles) {
-    const Stretch ahead(job, blockIdx.x, threadIdx.x / kLanes * ((V & 12) == 4 ? 4 : (V & 12) == 8 ? 8 : 16));
-    if (lane_id() == 0 && ahead.count > 0) prefetch(ahead.values, min(ahead.count, (V & 12) == 4 ? 4 : (V & 12) == 8 ? 8 : 16) * ahead.channels * 4);
+  constexpr int kAhead = V & 1 ? 16 : 8;
+  if (blockIdx.x < job.tiles && lane_id() == 0) {  // the card's memory would idle until the next kernel starts
+    const Stretch ahead(job, blockIdx.x, threadIdx.x / kLanes * kAhead);
+    if (ahead.count > 0) prefetch(ahead.values, min(ahead.count, kAhead) * ahead.channels * sizeof(float));
   }
   RoundedRow row;
-  const float unit = row.round(floats) * scale;
+  const float unit = row.round(floats).unit() * scale;
   if (lane_id() == 0) job.units[output] = unit;
   row.store<kBandRows>(job.weights + std::size_t(output / kBandRows) * kSlices * kBandSliceWords, output % kBandRows);
 }
 
-// Every warp helps. The features were finished before round_weights() let this kernel start.
-__device__ __forceinline__ void load_first_tile(const Job& job, Shared& shared, int half) {
-  constexpr int kRows = kTilePoints / 2 / (kThreads / kLanes);
-  const int first = half * kTilePoints / 2 + threadIdx.x / kLanes * kRows;
-  FloatRow floats[kRows];
-  Stretch(job, blockIdx.x, first).load(0, floats);
+// The rows of a tile that one warp holds. Each is rounded to a scale of its own, until the whole tile's is known.
+template <int kRows>
+class HeldRows {
+ public:
+  template <int kAtOnce>
+  __device__ __forceinline__ void load(const Job& job, int tile, int first_row, Shared& shared) {
+    const Stretch stretch(job, tile, first_row);
+#pragma unroll 1  // unrolled, nvcc would start more loads than there are registers for
+    for (int first = 0; first < kRows; first += kAtOnce) {
+      FloatRow floats[kAtOnce];
+      stretch.load(first, floats);
 #pragma unroll
-  for (int i = 0; i < kRows; ++i) {
-    RoundedRow row;
-    const float unit = row.round(floats[i]);
-    if (lane_id() == 0) shared.point_units[0][first + i] = unit;
-    row.store<kTilePoints>(shared.tile, first + i);
+      for (int i = kAtOnce; i < kRows; ++i) rows_[i - kAtOnce] = rows_[i];
+#pragma unroll
+      for (int i = 0; i < kAtOnce; ++i) {
+        const Scale scale = rows_[kRows - kAtOnce + i].round(floats[i]);
+        if (lane_id() == first + i) exponent_ = scale.exponent;
+      }
+    }
+    const unsigned largest = __reduce_max_sync(dgcnn::kAllLanes, exponent_);
+    if (lane_id() == 0) shared.exponents[first_row / kRows] = largest;
   }
-}
+
+  // A barrier must lie between this and every warp's load().
+  __device__ __forceinline__ void store(int first_row, Shared& shared) {
+    const Scale common{__reduce_max_sync(dgcnn::kAllLanes, shared.exponents[lane_id() % (kTilePoints / kRows)])};
+#pragma unroll
+    for (int i = 0; i < kRows; ++i) {
+      rows_[i].rescale({__shfl_sync(dgcnn::kAllLanes, exponent_, i)}, common);
+      rows_[i].template store<kTilePoints>(shared.tile, first_row + i);
+    }
+    if (first_row + lane_id() == 0) shared.tile_unit = common.unit();
+    publish_stores();
+  }
+
+ private:
+  RoundedRow rows_[kRows] = {};
+  unsigned exponent_ = 0;  // of the row with this lane's number
+};
 
 __device__ __forceinline__ void load_later_tiles(const Job& job, Shared& shared) {
   const int first_row = threadIdx.x / kLanes % kLoaderWarps * kWarpPoints;
-  for (int tile = blockIdx.x + gridDim.x, turn = 1; tile < job.tiles; tile += gridDim.x, turn ^= 1) {
-    const Stretch stretch(job, tile, first_row);
-    RoundedRow rows[kWarpPoints] = {};
-    float own_unit = 0;
-#pragma unroll 1  // unrolled, nvcc would start more loads than there are registers for
-    for (int first = 0; first < kWarpPoints; first += kRowsAtOnce) {
-      FloatRow floats[kRowsAtOnce];
-      stretch.load(first, floats);
-#pragma unroll
-      for (int i = kRowsAtOnce; i < kWarpPoints; ++i) rows[i - kRowsAtOnce] = rows[i];
-#pragma unroll
-      for (int i = 0; i < kRowsAtOnce; ++i) {
-        const float unit = rows[kWarpPoints - kRowsAtOnce + i].round(floats[i]);
-        if (lane_id() == first + i) own_unit = unit;
-      }
-    }
-
+  for (int tile = blockIdx.x + gridDim.x; tile < job.tiles; tile += gridDim.x) {
+    HeldRows<kWarpPoints> rows;
+    rows.load<2>(job, tile, first_row, shared);
     TileIsSpent::take();
-#pragma unroll
-    for (int i = 0; i < kWarpPoints; ++i) rows[i].store<kTilePoints>(shared.tile, first_row + i);
-    if (lane_id() < kWarpPoints) shared.point_units[turn][first_row + lane_id()] = own_unit;
-    publish_stores();
-    TileIsIn::give();
+    rows.store(first_row, shared);
+    TileIsIn::take();  // loaders wait too, or the next tile's exponents could overtake this one's
   }
 }
 
@@ -142,14 +151,14 @@ class WeightRing {
 
   // By one thread, when the piece's place is free. `in_layer` is its number within the weights, or up to twice that.
   __device__ __forceinline__ void fetch(unsigned piece, unsigned in_layer) const {
-    if (piece >= pieces_ || ((V & 16) && piece >= kRingPieces)) return;
+    if (piece >= pieces_) return;
     if (in_layer >= job_.bands * kBandPieces) in_layer -= job_.bands * kBandPieces;
     shared_.arrivals[piece % kArrivals].copy(shared_.ring[piece % kRingPieces],
                                              job_.weights + std::size_t{in_layer} * kPieceWords, kPieceWords * sizeof(uint4));
   }
 
   __device__ __forceinline__ unsigned await(unsigned piece) const {
-    if (!(V & 16) || piece < kRingPieces) shared_.arrivals[piece % kArrivals].await(piece / kArrivals);
+    shared_.arrivals[piece % kArrivals].await(piece / kArrivals);
     return locate(shared_.ring[piece % kRingPieces]);
   }
 
@@ -180,28 +189,25 @@ __device__ __forceinline__ void multiply_band(const WeightRing& ring, unsigned f
   refill(kBandPieces - 1);
 }
 
-// Pools a thread's two outputs over the first `points` of the tile.
-__device__ __forceinline__ void pool_tile(const Sums& sums, const float* point_units, int points, const float (&units)[2],
-                                          const float (&shifts)[2], dgcnn::Pool (&pools)[2]) {
+// Pools one of a thread's two outputs over the first `points` of the tile.
+__device__ __forceinline__ float2 pool_tile(const Sums& sums, int which, int points, float unit, float shift) {
+  dgcnn::Pool pool;
 #pragma unroll
-  for (int j = 0; j < kTilePoints / 8; ++j) {
-    const int column = 8 * j + lane_id() % 4 * 2;
-    const float2 pair = *reinterpret_cast<const float2*>(point_units + column);
-#pragma unroll
-    for (int i = 0; i < 4; ++i) {
-      if (points < kTilePoints && column + i % 2 >= points) continue;
-      pools[i / 2].add(sums[4 * j + i] * ((i % 2 == 0 ? pair.x : pair.y) * units[i / 2]) + shifts[i / 2]);
-    }
+  for (int i = 0; i < kTilePoints / 4; ++i) {
+    const int column = i / 2 * 8 + lane_id() % 4 * 2 + i % 2;
+    if (points == kTilePoints || column < points) pool.add(sums[i / 2 * 4 + 2 * which + i % 2] * unit + shift);
   }
+  return pool.of_quad();
 }
 
 __device__ __forceinline__ void multiply_tiles(const Job& job, Shared& shared, int group) {
   const WeightRing ring(job, shared);
   const int outputs = job.layer.outputs;
   unsigned piece = group * kBandPieces;
-  for (int tile = blockIdx.x, turn = 0; tile < job.tiles; tile += gridDim.x, turn ^= 1) {
+  for (int tile = blockIdx.x; tile < job.tiles; tile += gridDim.x) {
     const int points = job.features.points - tile % job.pools.parts * kTilePoints;
     if (tile != blockIdx.x) TileIsIn::take();
+    const float tile_unit = shared.tile_unit;
     for (int band = group; band < job.bands; band += kMultipliers, piece += kMultipliers * kBandPieces) {
       const int output = band * kBandRows + threadIdx.x % kWarpgroupThreads / kLanes * 16 + lane_id() / 4;
       const float units[] = {job.units[output], job.units[output + 8]};
@@ -210,17 +216,14 @@ __device__ __forceinline__ void multiply_tiles(const Job& job, Shared& shared, i
       multiply_band(ring, piece, band, locate(shared.tile), sums);
       if (band + kMultipliers >= job.bands && tile + gridDim.x < job.tiles) TileIsSpent::give();
 
-      dgcnn::Pool pools[2];
-      const auto pool = [&](int count) { pool_tile(sums, shared.point_units[turn], count, units, shifts, pools); };
-      if (V & 32) pool(1); else
-      points >= kTilePoints ? pool(kTilePoints) : pool(points);  // the first is compiled with no tests
+      const auto pool = [&](int count) {
 #pragma unroll
-      for (int h = 0; h < 2; ++h) {
-        const float2 partial = pools[h].of_quad();
-        if (lane_id() % 4 == 0 && output + 8 * h < outputs) {
-          job.pools.values[std::size_t(tile) * outputs + output + 8 * h] = partial;
+        for (int i = 0; i < 2; ++i) {
+          const float2 partial = pool_tile(sums, i, count, units[i] * tile_unit, shifts[i]);
+          if (lane_id() % 4 == 0 && output + 8 * i < outputs) job.pools.values[std::size_t(tile) * outputs + output + 8 * i] = partial;
         }
-      }
+      };
+      points >= kTilePoints ? pool(kTilePoints) : pool(points);  // the first is compiled with no tests
     }
   }
 }
@@ -232,19 +235,17 @@ __global__ void __launch_bounds__(kThreads, 1) embed_tiles(const __grid_constant
     for (Arrival& arrival : shared.arrivals) arrival.prepare();
     publish_stores();
   }
-  const auto start_weights = [&] {
-    follow_chain();
-    if (threadIdx.x == 0) {
-      for (int piece = 0; piece < kRingPieces; ++piece) WeightRing(job, shared).fetch(piece, piece);
-    }
-  };
-  load_first_tile(job, shared, 0);
-  if (!(V & 2)) start_weights();
-  load_first_tile(job, shared, 1);
-  publish_stores();
-  if (V & 2) start_weights();
-  __syncthreads();  // the tile is in, and the arrivals are ready
-  if (V & 64) { if (threadIdx.x == 0) for (int i = 0; i < kRingPieces; ++i) shared.arrivals[i].await(0); return; }
+  // Every warp helps with the first tile. The features were finished before round_weights() let this kernel start.
+  constexpr int kFirstRows = kTilePoints / (kThreads / kLanes);
+  HeldRows<kFirstRows> rows;
+  rows.load<4>(job, blockIdx.x, threadIdx.x / kLanes * kFirstRows, shared);
+  follow_chain();
+  if (threadIdx.x == 0) {
+    for (int piece = 0; piece < kRingPieces; ++piece) WeightRing(job, shared).fetch(piece, piece);
+  }
+  __syncthreads();  // every warp's exponent is in
+  rows.store(threadIdx.x / kLanes * kFirstRows, shared);
+  __syncthreads();  // so is the tile
 
   const int group = __shfl_sync(dgcnn::kAllLanes, threadIdx.x / kWarpgroupThreads, 0);  // so nvcc sees that lanes agree
   if (group < kMultipliers) {

@@ -1,5 +1,5 @@
 /// @file
-/// A warp rounds one row of up to 512 floats to halves. Each row has a scale of its own, so it is read only once.
+/// A warp rounds one row of up to 512 floats to halves. It finds a scale for the row itself, so that is read only once.
 #pragma once
 
 #include <math_constants.h>
@@ -29,19 +29,41 @@ struct FloatRow {
   }
 };
 
+/// The power of two that fits some values into half precision.
+struct Scale {
+  static constexpr unsigned kLeast = 16;
+  unsigned exponent;  ///< Of the largest value, biased by 127 as a float holds it.
+
+  __device__ float factor() const { return __uint_as_float((253 + dgcnn::kPackedExponent - exponent) << 23); }
+  /// Brings the halves back to size. NaN if a value is infinite.
+  __device__ float unit() const {
+    return exponent == 255 ? CUDART_NAN_F : __uint_as_float((exponent + 1 - dgcnn::kPackedExponent) << 23);
+  }
+};
+
 struct RoundedRow {
   uint4 words[kLaneWords];
 
-  /// Returns the power of two that brings the halves back to size, or NaN if a value is infinite.
-  __device__ __forceinline__ float round(const FloatRow& row) {
+  /// Returns the scale that it used.
+  __device__ __forceinline__ Scale round(const FloatRow& row) {
     float largest = 0;
 #pragma unroll
     for (const float value : row.values) largest = fmaxf(largest, fabsf(value));
-    const unsigned exponent = __reduce_max_sync(dgcnn::kAllLanes, __float_as_uint(largest)) >> 23;
-    const unsigned unit = max(exponent, 16) + 1 - dgcnn::kPackedExponent;  // biased by 127, as a float holds it
+    const Scale scale{max(__reduce_max_sync(dgcnn::kAllLanes, __float_as_uint(largest)) >> 23, Scale::kLeast)};
 #pragma unroll
-    for (int i = 0; i < kLaneWords; ++i) words[i] = dgcnn::to_word(row.values + 8 * i, __uint_as_float((254 - unit) << 23));
-    return exponent == 255 ? CUDART_NAN_F : __uint_as_float(unit << 23);
+    for (int i = 0; i < kLaneWords; ++i) words[i] = dgcnn::to_word(row.values + 8 * i, scale.factor());
+    return scale;
+  }
+
+  /// Changes over to a scale that suits larger values too. Rows under 2^-24 of those become 0.
+  __device__ __forceinline__ void rescale(Scale own, Scale common) {
+    const __half2 factor = __float2half2_rn(__uint_as_float((127 - min(common.exponent - own.exponent, 127)) << 23));
+    const auto shrink = [&](unsigned& bits) {
+      const __half2_raw halves = __hmul2(dgcnn::as_halves(bits), factor);
+      bits = halves.x | unsigned{halves.y} << 16;
+    };
+#pragma unroll
+    for (uint4& word : words) shrink(word.x), shrink(word.y), shrink(word.z), shrink(word.w);
   }
 
   /// As one row of a factor whose slices have `kRows` rows each.
