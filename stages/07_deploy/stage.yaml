@@ -55,6 +55,7 @@ exercises:
       - cudaMemcpyAsync and the launch each take the stream as their last argument. Work on one stream needs no other ordering.
       - Now let batch b use slot b % 3, and move the wait to just before a slot is used again. A slot must remember where its result belongs.
       - The last batch may be short, and after the loop up to three batches are still under way.
+      - For speed, queue the memcpy out of pinned memory with cudaLaunchHostFunc. Give it a pointer to the slot.
   - name: icp
     problem: registration
     language: cuda

@@ -39,7 +39,7 @@ std::vector<std::string> link_flags() {
   return {"-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset,--wrap=printf,--wrap=clock,--wrap=__assert_fail",
           "-Wl,--wrap=malloc,--wrap=free,--wrap=_Znwm,--wrap=_Znam,--wrap=_ZdlPv,--wrap=_ZdlPvm,--wrap=_ZdaPv",
           "-Wl,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc,--wrap=posix_memalign,--wrap=_ZdaPvm",
-          "-Wl,--wrap=fread,--wrap=fwrite,-Bsymbolic"};
+          "-Wl,--wrap=fread,--wrap=fwrite,--wrap=sem_post,-Bsymbolic"};
 }
 
 }  // namespace apod::emulator

@@ -33,23 +33,30 @@ void __tsan_init() {}
 
 // Host code's std::atomic, std::shared_ptr and guards of static variables. The memory orders are all met by the
 // strictest. NOLINTBEGIN(bugprone-macro-parentheses): T is a type
-#define APOD_HOST_UPDATE(bits, T, name, builtin) \
-  T __tsan_atomic##bits##_##name(T* address, T value, int) { return builtin(address, value, __ATOMIC_SEQ_CST); }
+#define APOD_HOST_UPDATE(bits, T, name, builtin)             \
+  T __tsan_atomic##bits##_##name(T* address, T value, int) { \
+    note_host_signal();                                      \
+    return builtin(address, value, __ATOMIC_SEQ_CST);        \
+  }
 #define APOD_HOST_SWAP(bits, T, strength)                                                                    \
   bool __tsan_atomic##bits##_compare_exchange_##strength(T* address, T* expected, T value, int, int) {       \
+    note_host_signal();                                                                                      \
     note_host_swap(address);                                                                                 \
     return __atomic_compare_exchange_n(address, expected, value, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST); \
   }
-#define APOD_HOST_ATOMICS(bits, T)                                                                                   \
-  T __tsan_atomic##bits##_load(const T* address, int) { return __atomic_load_n(address, __ATOMIC_SEQ_CST); }         \
-  void __tsan_atomic##bits##_store(T* address, T value, int) { __atomic_store_n(address, value, __ATOMIC_SEQ_CST); } \
-  APOD_HOST_UPDATE(bits, T, exchange, __atomic_exchange_n)                                                           \
-  APOD_HOST_UPDATE(bits, T, fetch_add, __atomic_fetch_add)                                                           \
-  APOD_HOST_UPDATE(bits, T, fetch_sub, __atomic_fetch_sub)                                                           \
-  APOD_HOST_UPDATE(bits, T, fetch_and, __atomic_fetch_and)                                                           \
-  APOD_HOST_UPDATE(bits, T, fetch_or, __atomic_fetch_or)                                                             \
-  APOD_HOST_UPDATE(bits, T, fetch_xor, __atomic_fetch_xor)                                                           \
-  APOD_HOST_SWAP(bits, T, strong)                                                                                    \
+#define APOD_HOST_ATOMICS(bits, T)                                                                           \
+  T __tsan_atomic##bits##_load(const T* address, int) { return __atomic_load_n(address, __ATOMIC_SEQ_CST); } \
+  void __tsan_atomic##bits##_store(T* address, T value, int) {                                               \
+    note_host_signal();                                                                                      \
+    __atomic_store_n(address, value, __ATOMIC_SEQ_CST);                                                      \
+  }                                                                                                          \
+  APOD_HOST_UPDATE(bits, T, exchange, __atomic_exchange_n)                                                   \
+  APOD_HOST_UPDATE(bits, T, fetch_add, __atomic_fetch_add)                                                   \
+  APOD_HOST_UPDATE(bits, T, fetch_sub, __atomic_fetch_sub)                                                   \
+  APOD_HOST_UPDATE(bits, T, fetch_and, __atomic_fetch_and)                                                   \
+  APOD_HOST_UPDATE(bits, T, fetch_or, __atomic_fetch_or)                                                     \
+  APOD_HOST_UPDATE(bits, T, fetch_xor, __atomic_fetch_xor)                                                   \
+  APOD_HOST_SWAP(bits, T, strong)                                                                            \
   APOD_HOST_SWAP(bits, T, weak)
 // NOLINTEND(bugprone-macro-parentheses)
 APOD_HOST_ATOMICS(8, std::uint8_t)

@@ -1,5 +1,6 @@
 // A module's calls to the C and C++ libraries, which link_flags() sends here.
 #include <fmt/core.h>
+#include <semaphore.h>
 
 #include <cstdarg>
 #include <cstdio>
@@ -8,6 +9,7 @@
 
 #include "grader/emulator/device/grid.hpp"
 #include "grader/emulator/device/heap.hpp"
+#include "grader/emulator/runtime/host_access.hpp"
 #include "grader/emulator/runtime/host_arrays.hpp"
 #include "grader/emulator/runtime/launch.hpp"
 #include "grader/emulator/runtime/session.hpp"
@@ -58,6 +60,11 @@ std::size_t __wrap_fread(void* to, std::size_t size, std::size_t count, std::FIL
 std::size_t __wrap_fwrite(const void* from, std::size_t size, std::size_t count, std::FILE* file) {
   check_range(Access::load, from, count * size, APOD_CALLER());
   return std::fwrite(from, size, count, file);
+}
+
+int __wrap_sem_post(sem_t* semaphore) {
+  note_host_signal();
+  return sem_post(semaphore);
 }
 
 int __wrap_printf(const char* format, ...) {

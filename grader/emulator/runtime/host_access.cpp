@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <unordered_map>
 
 #include "grader/emulator/device/card.hpp"
 #include "grader/emulator/device/contents.hpp"
@@ -11,8 +12,24 @@
 namespace apod::emulator {
 namespace {
 
-// Set while a host function runs.
-thread_local Footprint* host_function_footprint = nullptr;
+// What a host function has done so far.
+struct HostFunctionRun {
+  Footprint footprint;
+  std::unordered_map<CodeAddress, int> single_stores;  // how often each instruction stored one value
+  bool has_signalled = false;
+
+  void note(Access access, std::size_t size, CodeAddress place) {
+    has_signalled |= is_volatile(access) || is_atomic(access);
+    if (!is_load(access) && size <= sizeof(void*)) ++single_stores[place];
+  }
+
+  // The host may be waiting for a flag or a counter, but not for a copy or a loop that moves data.
+  bool may_have_woken_the_host() const {
+    return has_signalled || std::ranges::any_of(single_stores, [](const auto& store) { return store.second == 1; });
+  }
+};
+
+thread_local HostFunctionRun* host_function = nullptr;
 
 void add_access(Footprint& footprint, const Region& region, const StrayAccess& access) {
   auto entry = std::ranges::find(footprint, region.base, &RegionFootprint::base);
@@ -25,12 +42,16 @@ void add_access(Footprint& footprint, const Region& region, const StrayAccess& a
 }  // namespace
 
 void run_host_function(const Work& work, Position& position) {
-  Footprint footprint;
-  host_function_footprint = &footprint;
+  HostFunctionRun run;
+  host_function = &run;
   work.parameters.host.fn(work.parameters.host.userData);
-  host_function_footprint = nullptr;
-  hazards().record(position, work.origin, touches_of(std::move(footprint)));
-  hazards().reveal(position.clock);  // it may have raised a flag that another thread waits for
+  host_function = nullptr;
+  hazards().record(position, work.origin, touches_of(std::move(run.footprint)));
+  if (run.may_have_woken_the_host()) hazards().reveal(position.clock);
+}
+
+void note_host_signal() {
+  if (host_function != nullptr) host_function->has_signalled = true;
 }
 
 void note_host_swap(const void* address) {
@@ -44,14 +65,14 @@ void check_host_access(Access access, std::uintptr_t address, std::size_t size, 
   Card& state = card();
   if (state.fetched_garbage.may_lie_in(address, size)) [[unlikely]]
     state.fetched_garbage.check({access, address, size, place});
+  if (host_function != nullptr) host_function->note(access, size, place);
   if (!state.memory.may_hold(address)) return;
   const std::lock_guard lock(runtime_lock());
   Region* region = state.memory.find(address);
   if (region == nullptr && !state.memory.is_in_arena(address)) return;
   if (region != nullptr && region->is_host_accessible() && region->holds(address, size)) {
     note_host_access(*region, address, size, is_load(access));
-    if (host_function_footprint != nullptr)
-      return add_access(*host_function_footprint, *region, {access, address, size, place});
+    if (host_function != nullptr) return add_access(host_function->footprint, *region, {access, address, size, place});
     return hazards().check_host(*region, {access, address, size, place});
   }
   if (region == nullptr || !region->holds(address, size)) state.memory.make_harmless(address, size);

@@ -9,6 +9,9 @@ namespace apod::emulator {
 /// What it does to pinned and managed memory counts as the stream's work.
 void run_host_function(const Work& work, Position& position);
 
+/// Host code does something that another thread may be waiting for.
+void note_host_signal();
+
 /// Host code is about to compare and swap at an address.
 void note_host_swap(const void* address);
 

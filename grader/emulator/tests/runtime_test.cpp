@@ -97,6 +97,27 @@ TEST(Runtime, AnErrorThatEndsTheProgramIsExplained) {
   EXPECT_TRUE(ending_with("0").trace.findings.empty());
 }
 
+TEST(Runtime, TheHostMayWaitForAHostFunctionsSignal) {
+  const Emulation run = emulate_text(R"(#include <semaphore.h>
+sem_t posted;
+bool is_done;
+__global__ void fill(int* cell, int value) { *cell = value; }
+int main() {
+  int* cell;
+  cudaMallocHost(&cell, 4);
+  sem_init(&posted, 0, 0);
+  fill<<<1, 1>>>(cell, 1);
+  cudaLaunchHostFunc(0, [](void*) { sem_post(&posted); }, nullptr);
+  sem_wait(&posted);
+  fill<<<1, 1>>>(cell, *cell + 1);
+  cudaLaunchHostFunc(0, [](void*) { is_done = true; }, nullptr);
+  while (!is_done) continue;
+  printf("%d", *cell);
+})");
+  EXPECT_EQ(run.process.out, "2");
+  EXPECT_EQ(run.process.err, "");
+}
+
 TEST(Runtime, ThreadsThatWaitForTheClockDoNotOversleep) {
   const Emulation run = emulate_text(R"(__global__ void wait(int* late) {
   const long long wanted = 1000000 + threadIdx.x % 3 * 500000;

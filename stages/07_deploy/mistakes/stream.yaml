@@ -1,6 +1,6 @@
 - name: refills_before_waiting
   verdict: race
-  edits: [{replace: "    slot.finish();\n", with: ""}]
+  edits: [{replace: "% kSlots]; slot.finish();", with: "% kSlots];"}]
 - name: kernel_on_the_default_stream
   verdict: race
   edits: [{replace: ", 0, stream_>>>", with: ">>>"}]

@@ -72,6 +72,15 @@ CASE(host_function_on_another_stream) {
   cudaLaunchHostFunc(lone_stream(), [](void* words) { ++*static_cast<int*>(words); }, pinned);  // finds race
 }
 
+CASE(host_function_is_no_wait) {
+  static int delivered[32];
+  int* pinned = pinned_words();
+  const cudaStream_t stream = lone_stream();
+  cudaMemcpyAsync(pinned, in, 128, cudaMemcpyDeviceToHost, stream);
+  cudaLaunchHostFunc(stream, [](void* words) { memcpy(delivered, words, sizeof(delivered)); }, pinned);
+  pinned[3] = delivered[0];  // finds race
+}
+
 CASE(timed_without_a_wait) {
   cudaEvent_t start, end;
   cudaEventCreate(&start);

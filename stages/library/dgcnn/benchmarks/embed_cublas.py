@@ -15,7 +15,16 @@ def main() -> None:
     features = torch.randn(ROWS, CHANNELS, device="cuda", dtype=torch.half)
     weights = torch.randn(OUTPUTS, CHANNELS, device="cuda", dtype=torch.half)
     product = torch.empty(ROWS, OUTPUTS, device="cuda", dtype=torch.half)
-    milliseconds = timer.median(lambda: torch.matmul(features, weights.T, out=product))
+
+    def multiply() -> None:
+        torch.matmul(features, weights.T, out=product)
+
+    directly = timer.median(multiply)
+    recording = torch.cuda.CUDAGraph()  # its replay spares cuBLAS most of PyTorch's time on the host
+    with torch.cuda.graph(recording):
+        multiply()
+    product.zero_()
+    milliseconds = min(directly, timer.median(recording.replay))
     expected = features[::1001].double() @ weights.T.double()
     if not (product[::1001] - expected).norm() <= 0.01 * expected.norm():
         raise SystemExit("cuBLAS's product is wrong")

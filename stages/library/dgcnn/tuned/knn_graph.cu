@@ -49,15 +49,15 @@ __device__ __forceinline__ void find_bounds(const RowProducts (&winners)[kStepTi
 template <class Channels>
 __device__ __forceinline__ void find_class_winners(Scorer<Channels>& scorer, float* shelf, RowProducts (&winners)[kStepTiles]) {
   constexpr int kHalfClasses = kStepTiles * kLaneScores;
+  constexpr int kUnroll = K & 16 ? 2 : 1;
 #pragma unroll 1
   for (int half = 0; half < 2; ++half) {
     float best[kHalfClasses];
 #pragma unroll
     for (float& score : best) score = -CUDART_INF_F;
-#pragma unroll 1
+#pragma unroll kUnroll
     for (int step = half; step < scorer.steps(); step += 2) {
       StepScores scores;
-      if (K & 2) scorer.expect(step + 6 < scorer.steps() ? step + 6 : step + 6 - scorer.steps() - half + 1 - half);
       scorer.score(step, step + 2 < scorer.steps() ? step + 2 : 1 - half, scores);
 #pragma unroll
       for (int i = 0; i < kHalfClasses; ++i) best[i] = fmaxf(best[i], scores[i / kLaneScores][i % kLaneScores]);
@@ -92,7 +92,6 @@ __global__ void __launch_bounds__(kMostWarps* kLanes, 1) choose_neighbours(Packe
   for (int step = 0;; ++step) {
     const bool done = step == scorer.steps();
     StepScores scores;
-    if (K & 4) scorer.expect(step + 3);
     if (!done) scorer.score(step, min(step + 1, scorer.steps() - 1), scores);
     if (done || lists.lack_room_for(scores)) lists.settle();
     if (done) break;

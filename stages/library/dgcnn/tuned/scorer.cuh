@@ -68,7 +68,7 @@ class HeldChannels {
   __device__ __forceinline__ void add(int, int next, StepScores& scores, Started started) {
 #pragma unroll
     for (int group = 0; group < kGroups; ++group) {
-      if ((K & 1) && group > 0 && group >= groups_) break;
+      if ((K & 1 ? group > 0 : kGroups > 2 && group > 0) && group >= groups_) break;
       multiply_group(queries_[group], points_[group], false, scores);
       load_tiles(words_.at(next, group), points_[group]);
       if (group == 0) started();
@@ -127,19 +127,8 @@ class Scorer {
   __device__ __forceinline__ Scorer(const PackedFeatures& features, int cloud, int own_step)
       : channels_(features.matrix.words + word_of(features.matrix, std::size_t(cloud) * features.bands), features.matrix, own_step),
         handicaps_(features.handicaps + (std::size_t(cloud) * features.bands * kBandRows + column_of(0)) / 2),
-        all_{features.matrix.words + std::size_t(cloud) * features.bands * features.matrix.groups * kGroupWords, features.matrix.groups},
         steps_(2 * features.bands) {
     fetch_handicaps(0);
-  }
-
-  /// Starts bringing a step into the L1 cache. The block's warps keep in step, so each takes a part.
-  __device__ __forceinline__ void expect(int step) const {
-    constexpr int kLineWords = 8;
-    constexpr int kStepLines = kStepTiles * kLanes / kLineWords;
-    const int line = lane_id() * 8 + threadIdx.x / kLanes;
-    const void* place = line / kStepLines < all_.groups ? all_.at(step, line / kStepLines) + line % kStepLines * kLineWords
-                                             : (const void*)(handicaps_ + step * (kStepPoints / 2));
-    if (line < all_.groups * kStepLines + 32 && step < steps_) asm volatile("prefetch.global.L1 [%0];" ::"l"(place));
   }
 
   __device__ int steps() const { return steps_; }
@@ -160,13 +149,16 @@ class Scorer {
  private:
   __device__ __forceinline__ void fetch_handicaps(int step) {
 #pragma unroll
-    for (int j = 0; j < kStepTiles; ++j) starts_[j] = handicaps_[step * (kStepPoints / 2) + j];
+    for (int j = 0; j < kStepTiles; ++j) {
+      if (K & 2) { const float2 two = *reinterpret_cast<const float2*>(handicaps_ + step * (kStepPoints / 2) + j); starts_[j] = {two.x, two.y, two.x, two.y}; }
+      else if (K & 4) { if (j % 2 == 0) { const float4 f = (handicaps_ - column_of(0) / 4)[step * (kStepPoints / 2) + j / 2]; starts_[j] = {f.x, f.y, f.x, f.y}; starts_[j + 1] = {f.z, f.w, f.z, f.w}; } }
+      else starts_[j] = handicaps_[step * (kStepPoints / 2) + j];
+    }
   }
 
   Channels channels_;
   const float4* handicaps_;
   float4 starts_[kStepTiles];
-  StepWords all_;
   int steps_;
 };
 

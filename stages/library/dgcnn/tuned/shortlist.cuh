@@ -20,7 +20,7 @@ struct __align__(8) Candidate {
 };
 
 /// The places in a lane's list: its share of k, about as many more as chance may bring, and one step's scores.
-__host__ __device__ constexpr int shortlist_room(int k) { return (k + kQuadLanes - 1) / kQuadLanes + (K & 16 ? 4 : 7) + kLaneScores; }
+__host__ __device__ constexpr int shortlist_room(int k) { return (k + kQuadLanes - 1) / kQuadLanes + 7 + kLaneScores; }
 
 /// A warp's lists are interleaved, so that a place in all of them is this many candidates.
 constexpr int kListStride = kStepTiles * kLanes;
@@ -109,19 +109,34 @@ class Shortlists {
   }
 
   /// Takes in those of a step's scores that reach their bars. This lane's first is that of point `first`.
+  /// Even a store that no lane makes takes its turn, so one serves the better of two scores. Both seldom reach the bar.
   __device__ __forceinline__ void collect(const StepScores& scores, int first) {
+    if (!(K & 8)) {
 #pragma unroll
-    for (int i = 0; i < kLaneScores; ++i) {
+      for (int i = 0; i < kLaneScores; ++i)
+#pragma unroll
+        for (int tile = 0; tile < kStepTiles; ++tile) offer(tile, {scores[tile][i], first + i});
+      return;
+    }
+    bool both[kStepTiles] = {};
+#pragma unroll
+    for (int i = 0; i < kLaneScores; i += 2) {
 #pragma unroll
       for (int tile = 0; tile < kStepTiles; ++tile) {
-        if (scores[tile][i] >= bars_[tile]) {
-          if (K & 8) {
-            volatile Candidate& place = *reinterpret_cast<Candidate*>(memory_ + ends_[tile] + tile * kLanes * sizeof(Candidate));
-            place.score = scores[tile][i], place.index = first + i;
-          } else
-          *reinterpret_cast<Candidate*>(memory_ + ends_[tile] + tile * kLanes * sizeof(Candidate)) = {scores[tile][i], first + i};
-          ends_[tile] += kStrideBytes;
-        }
+        const float a = scores[tile][i];
+        const float b = scores[tile][i + 1];
+        offer(tile, {fmaxf(a, b), first + i + is_negative(a - b)});
+        both[tile] |= fminf(a, b) >= bars_[tile];
+      }
+    }
+#pragma unroll
+    for (int tile = 0; tile < kStepTiles; ++tile) {
+      if (!__any_sync(kAllLanes, both[tile])) continue;
+#pragma unroll
+      for (int i = 0; i < kLaneScores; i += 2) {
+        const float a = scores[tile][i];
+        const float b = scores[tile][i + 1];
+        offer(tile, {fminf(a, b), first + i + 1 - is_negative(a - b)});
       }
     }
   }
@@ -173,6 +188,15 @@ class Shortlists {
 
  private:
   static constexpr unsigned kStrideBytes = kListStride * sizeof(Candidate);
+
+  __device__ static int is_negative(float value) { return __float_as_uint(value) >> 31; }
+
+  __device__ __forceinline__ void offer(int tile, Candidate candidate) {
+    if (candidate.score >= bars_[tile]) {
+      *reinterpret_cast<Candidate*>(memory_ + ends_[tile] + tile * kLanes * sizeof(Candidate)) = candidate;
+      ends_[tile] += kStrideBytes;
+    }
+  }
 
   __device__ Candidate* own() const { return reinterpret_cast<Candidate*>(memory_ + start_); }
   __device__ unsigned end_of(int count) const { return start_ + count * kStrideBytes; }
