@@ -1,4 +1,5 @@
-// From floats of any size and offset to halves in fragment order. Bound by memory: features are read twice.
+// From floats of any size and offset to halves in fragment order. The time is the latency of reading features, so they
+// are read once, with a scale that is guessed from a sample. A second kernel does again the clouds that it did not fit.
 #include <math_constants.h>
 
 #include <cstdint>
@@ -10,9 +11,7 @@ namespace apod::tuned::dgcnn {
 namespace {
 
 constexpr int kSplitChannels = 16;
-constexpr int kRangeChannels = 8;  // one sector of each point
-constexpr int kRangePoints = 64;
-constexpr int kSamples = 31;
+constexpr float kHeadroom = 16;  // how much further than its sample a cloud may reach
 constexpr unsigned kInfinityBits = 0x7f800000;
 
 // As integers, magnitudes keep their order and NaN is the largest, so a maximum cannot lose it.
@@ -30,50 +29,48 @@ __device__ float factor_for(float largest) {
   return ldexpf(1, kPackedExponent - max(exponent, -110));
 }
 
-// A block finds the centre of eight channels of a cloud, and how far they reach from it. The centre is the median of a
-// sample: a mean would follow one far point away from all the others, and take their precision with it.
-__global__ void __launch_bounds__(kRangeChannels* kRangePoints)
-    measure_ranges(Features features, int stride, int slices, float* centres, unsigned* reaches) {
-  __shared__ float samples[kSamples][kRangeChannels];
-  __shared__ float medians[kRangeChannels];
-  __shared__ unsigned reach;
-  follow_chain();
-  const int cloud = blockIdx.x / slices;
-  const int column = threadIdx.x % kRangeChannels;
-  const int row = threadIdx.x / kRangeChannels;
-  const int channel = min(blockIdx.x % slices * kRangeChannels + column, features.channels - 1);
-  const float* values = features.values + std::size_t(cloud) * features.points * stride + channel;
-
-  const float sample = values[std::size_t(min(row, kSamples - 1)) * features.points / kSamples * stride];
-  float least = sample;
-  float greatest = sample;
-  float spoilt = 0;  // NaN once a value is not finite
-#pragma unroll 16
-  for (int point = row; point < features.points; point += kRangePoints) {
-    const float value = values[std::size_t(point) * stride];
-    least = fminf(least, value);
-    greatest = fmaxf(greatest, value);
-    spoilt += 0 * value;
-  }
-
-  if (row < kSamples) samples[row][column] = sample;
-  if (row == 0) medians[column] = 0;  // stays so only if NaN upsets the ranks
-  if (threadIdx.x == 0) reach = 0;
-  __syncthreads();  // the samples are in
-  if (row < kSamples) {
-    int rank = 0;
-    for (int i = 0; i < kSamples; ++i) rank += samples[i][column] < sample || (samples[i][column] == sample && i < row);
-    if (rank == kSamples / 2) medians[column] = sample;
-  }
-  __syncthreads();  // the medians are in
-
-  const float centre = medians[column];
-  const unsigned farthest = warp_max(magnitude_bits(fmaxf(greatest - centre, centre - least) + spoilt));
-  if (lane_id() == 0) atomicMax(&reach, farthest);
+__device__ unsigned block_max(unsigned value) {
+  __shared__ unsigned of_warps[kBandTiles];
+  value = warp_max(value);
+  __syncthreads();  // any earlier call has been read
+  if (lane_id() == 0) of_warps[threadIdx.x / kLanes] = value;
   __syncthreads();  // every warp has had its say
-  if (row == 0) centres[std::size_t(cloud) * features.channels + channel] = centre;
-  if (threadIdx.x == 0) reaches[blockIdx.x] = reach;
+  return warp_max(of_warps[lane_id() % kBandTiles]);
 }
+
+__device__ float median_of(float a, float b, float c) { return fmaxf(fminf(a, b), fminf(fmaxf(a, b), c)); }
+
+struct Source {
+  const float* values;
+  int stride;
+  bool aligned;
+};
+
+// How far values lie from their cloud's centre, as magnitude_bits().
+struct Reaches {
+  unsigned* of_samples;  // for each cloud
+  unsigned* of_bands;
+};
+
+// Finds the centre of a cloud, and returns how far its sample reaches. Each of the cloud's blocks writes the same one.
+// It is a median of medians: a mean would follow one far point away from all others, and take their precision with it.
+__device__ unsigned centre_cloud(Source source, int cloud, const PackedFeatures& out) {
+  unsigned reach = 0;
+  for (int channel = threadIdx.x; channel < out.channels; channel += blockDim.x) {
+    float sample[9];
+#pragma unroll
+    for (int i = 0; i < 9; ++i) {
+      sample[i] = source.values[(std::size_t(cloud) * out.points + std::size_t(i) * out.points / 9) * source.stride + channel];
+    }
+    const auto of_third = [&](int i) { return median_of(sample[i], sample[i + 3], sample[i + 6]); };
+    const float centre = median_of(of_third(0), of_third(1), of_third(2));
+    for (const float value : sample) reach = max(reach, magnitude_bits(value - centre));
+    out.centres[std::size_t(cloud) * out.channels + channel] = centre;
+  }
+  return block_max(reach);
+}
+
+__device__ float guessed_factor(unsigned sample_reach) { return factor_for(__uint_as_float(sample_reach)) / kHeadroom; }
 
 // Four lanes pack a row. `read(first, values)` gives eight channels from `first` on, with 0 past the last.
 // Returns the squared length of the row as it was rounded, which keeps the distance between equal points at 0.
@@ -100,40 +97,67 @@ __device__ float pack_row(const PackedMatrix& matrix, std::size_t place, Read re
   return quad_sum(length2);
 }
 
-// A block packs a band, and each of its warps a tile.
-__global__ void __launch_bounds__(kGroupWords) pack_points(const float* values, int stride, bool aligned,
-                                                           const unsigned* reaches, int slices, PackedFeatures out) {
-  follow_chain();
+// A block packs a band, and each of its warps a tile, from the first `channels`. Returns how far a lane's values reach.
+__device__ __forceinline__ unsigned pack_band(Source source, int channels, float factor, const PackedFeatures& out) {
   const int cloud = blockIdx.x / out.bands;
   const int tile = threadIdx.x / kLanes;
   const int row = row_in_band(tile, lane_id() / 4);
   const int point = blockIdx.x % out.bands * kBandRows + row;
-
-  unsigned reach = 0;
-  for (int i = lane_id(); i < slices; i += kLanes) reach = max(reach, reaches[std::size_t(cloud) * slices + i]);
-  reach = warp_max(reach);
-  const bool finite = reach < kInfinityBits;
-  const float factor = factor_for(__uint_as_float(reach));
-
-  const int channels = finite && point < out.points ? out.channels : 0;
-  const float* source = values + (std::size_t(cloud) * out.points + point) * stride;
+  if (point >= out.points) channels = 0;
+  const float* values = source.values + (std::size_t(cloud) * out.points + point) * source.stride;
   const float* centre = out.centres + std::size_t(cloud) * out.channels;
+  unsigned reach = 0;
   const float length2 = pack_row(out.matrix, word_of(out.matrix, blockIdx.x, tile), [&](int first, float* eight) {
-    if (aligned && first + 8 <= channels) {
+    if (source.aligned && first + 8 <= channels) {
       float middle[8];
-      load_eight(source + first, eight);
+      load_eight(values + first, eight);
       load_eight(centre + first, middle);
-      for (int i = 0; i < 8; ++i) eight[i] = (eight[i] - middle[i]) * factor;
+      for (int i = 0; i < 8; ++i) eight[i] -= middle[i];
     } else {
-      for (int i = 0; i < 8; ++i)
-        eight[i] = first + i < channels ? (source[first + i] - centre[first + i]) * factor : 0;
+      for (int i = 0; i < 8; ++i) eight[i] = first + i < channels ? values[first + i] - centre[first + i] : 0;
     }
+    for (int i = 0; i < 8; ++i) reach = max(reach, magnitude_bits(eight[i])), eight[i] *= factor;
   });
 
-  if (lane_id() % 4 >= 2) return;
   float* pair = reinterpret_cast<float*>(out.handicaps + (std::size_t(blockIdx.x) * kBandRows + row) / 2);
-  pair[lane_id() % 4 * 2 + row % 2] = point < out.points ? -length2 / 2 : -CUDART_INF_F;
-  if (point == 0 && lane_id() == 0) out.units[cloud] = finite ? 1 / factor : CUDART_NAN_F;
+  if (lane_id() % 4 < 2) pair[lane_id() % 4 * 2 + row % 2] = point < out.points ? -length2 / 2 : -CUDART_INF_F;
+  return reach;
+}
+
+// Starts a band's values on their way to the L2 cache.
+__device__ void expect_band(Source source, const PackedFeatures& out) {
+  constexpr int kLineFloats = 32;
+  const int point = blockIdx.x % out.bands * kBandRows + threadIdx.x / kQuadLanes;
+  const float* values = source.values + (std::size_t(blockIdx.x / out.bands) * out.points + point) * source.stride;
+  for (int c = threadIdx.x % kQuadLanes * kLineFloats; c < out.channels && point < out.points; c += kQuadLanes * kLineFloats) {
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(values + c));
+  }
+}
+
+__global__ void __launch_bounds__(kGroupWords, 4) pack_on_a_guess(Source source, Reaches reaches, PackedFeatures out) {
+  expect_band(source, out);
+  follow_chain();
+  const int cloud = blockIdx.x / out.bands;
+  const unsigned of_sample = centre_cloud(source, cloud, out);
+  const unsigned of_band = block_max(pack_band(source, out.channels, guessed_factor(of_sample), out));
+  if (threadIdx.x == 0) reaches.of_bands[blockIdx.x] = of_band;
+  if (threadIdx.x == 0 && blockIdx.x % out.bands == 0) reaches.of_samples[cloud] = of_sample;
+}
+
+__global__ void __launch_bounds__(kGroupWords, 4) repack_misfits(Source source, Reaches reaches, PackedFeatures out) {
+  follow_chain();
+  const int cloud = blockIdx.x / out.bands;
+  const float guess = guessed_factor(reaches.of_samples[cloud]);
+  unsigned reach = 0;
+  for (int band = threadIdx.x; band < out.bands; band += blockDim.x) {
+    reach = max(reach, reaches.of_bands[std::size_t(cloud) * out.bands + band]);
+  }
+  reach = block_max(reach);
+  const bool finite = reach < kInfinityBits;
+  const float best = factor_for(__uint_as_float(reach));
+  const bool fits = finite && best >= guess && best <= guess * kHeadroom;
+  if (!fits) pack_band(source, finite ? out.channels : 0, finite ? best : 0, out);
+  if (threadIdx.x == 0 && blockIdx.x % out.bands == 0) out.units[cloud] = finite ? 1 / (fits ? guess : best) : CUDART_NAN_F;
 }
 
 // A warp packs a tile. Only the sign of a scale goes into the halves: the maximum over neighbours needs no more.
@@ -184,13 +208,13 @@ PackedFeatures pack_features(Features features, int stride, Context& context) {
                               features.points,
                               features.channels,
                               bands};
-  const int slices = (features.channels + kRangeChannels - 1) / kRangeChannels;
-  auto* reaches = context.scratch<unsigned>(clouds * slices);
+  const Reaches reaches{context.scratch<unsigned>(clouds), context.scratch<unsigned>(clouds * bands)};
   const bool aligned =
       reinterpret_cast<std::uintptr_t>(features.values) % 16 == 0 && stride % 4 == 0 && features.channels % 4 == 0;
 
-  launch_chained<measure_ranges>({clouds * slices, kRangeChannels * kRangePoints}, context.stream(), features, stride, slices, packed.centres, reaches);
-  launch_chained<pack_points>({clouds * bands, kGroupWords}, context.stream(), features.values, stride, aligned, reaches, slices, packed);
+  const Source source{features.values, stride, aligned};
+  launch_chained<pack_on_a_guess>({clouds * bands, kGroupWords}, context.stream(), source, reaches, packed);
+  launch_chained<repack_misfits>({clouds * bands, kGroupWords}, context.stream(), source, reaches, packed);
   return packed;
 }
 

@@ -82,6 +82,17 @@ TEST(GpuGraphFeatures, CopeWithNeighboursThatAllFallInAFewClasses) {
   EXPECT_GE(share_of_true_edges(features, 30), 0.999);
 }
 
+TEST(GpuGraphFeatures, ScaleCloudsThatTheirSampleMisjudges) {
+  APOD_SKIP_WITHOUT_GPU();
+  for (const float size : {1e-12f, 1e12f}) {
+    dgcnn::FeatureSet features(1, 90, 1);
+    features.values[1] = 10 * size, features.values[2] = 20 * size, features.values[3] = 12 * size;
+    KnnGraphCall io(features, 2);
+    run_tuned("knn_graph", io.call);
+    EXPECT_EQ(std::vector(&io.neighbours[2], &io.neighbours[8]), (std::vector{1, 3, 2, 3, 3, 1})) << size;
+  }
+}
+
 TEST(GpuGraphFeatures, ListTheNearestFirst) {
   APOD_SKIP_WITHOUT_GPU();
   dgcnn::FeatureSet features(1, 5, 1);

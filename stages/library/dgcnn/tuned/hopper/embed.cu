@@ -2,10 +2,12 @@
 // stream past it from the L2 cache. Each of its four warpgroups takes every fourth band of 64 outputs. A product must
 // wait for the last one into the same sums, so it takes two warpgroups to fill the Tensor Cores while the others pool.
 // Two thirds of the time go to products, and most of the rest to reading tiles, when there is nothing to multiply.
+#include <cooperative_groups.h>
+
+#include "common/cuda/resources.hpp"
 #include "stages/library/dgcnn/tuned/hopper/embed.hpp"
 #include "stages/library/dgcnn/tuned/hopper/rounded_row.cuh"
 #include "stages/library/dgcnn/tuned/pooling.cuh"
-#include "stages/library/spatial/tuned/chain.cuh"
 
 namespace apod::tuned::hopper {
 namespace {
@@ -24,7 +26,6 @@ constexpr int kRingSlices = 3;
 constexpr int kBandSliceWords = kBandRows * kSliceWords;
 constexpr int kTileSliceWords = kTilePoints * kSliceWords;
 constexpr int kHeadStartSlices = V & 7;
-constexpr int kRoundingWarps = 8;
 
 struct Shared {
   uint4 tile[kSlices * kTileSliceWords];
@@ -39,6 +40,7 @@ struct Job {
   uint4* weights;  // for each band, its slices
   float* units;    // for each output
   dgcnn::PartialPools pools;
+  float* pooled;
   int bands;
   int tiles;
 };
@@ -61,24 +63,23 @@ struct Stretch {
   }
 };
 
-// A warp rounds one output's weights.
-__global__ void __launch_bounds__(kRoundingWarps* kLanes) round_weights(Job job) {
-  follow_chain();
-  const int output = blockIdx.x * kRoundingWarps + threadIdx.x / kLanes;
-  const bool exists = output < job.layer.outputs;
-  const float scale = exists ? job.layer.scale[output] : 0;
-  FloatRow floats;
-  floats.load(job.layer.weights + std::size_t(output) * job.layer.inputs, exists ? job.layer.inputs : 0);
-  Stretch(job, blockIdx.x).expect(0, kWarpPoints);  // the card's memory would idle until the next kernel starts
-  RoundedRow row;
-  const float unit = row.round(floats).unit() * scale;
-  if (lane_id() == 0) job.units[output] = unit;
-  row.store<kBandRows>(job.weights + std::size_t(output / kBandRows) * kSlices * kBandSliceWords, output % kBandRows);
+// The grid rounds the weights, a warp for each output.
+__device__ __forceinline__ void round_weights(const Job& job) {
+  for (int output = threadIdx.x / kLanes * gridDim.x + blockIdx.x; output < job.bands * kBandRows; output += kWarps * gridDim.x) {
+    const bool exists = output < job.layer.outputs;
+    const float scale = exists ? job.layer.scale[output] : 0;
+    FloatRow floats;
+    floats.load(job.layer.weights + std::size_t(output) * job.layer.inputs, exists ? job.layer.inputs : 0);
+    RoundedRow row;
+    const float unit = row.round(floats).unit() * scale;
+    if (lane_id() == 0) job.units[output] = unit;
+    row.store<kBandRows>(job.weights + std::size_t(output / kBandRows) * kSlices * kBandSliceWords, output % kBandRows);
+  }
+  asm volatile("fence.proxy.async.global;" ::: "memory");
 }
 
 // The whole block brings in a tile, and returns its unit. A row has a scale of its own until the tile's is known.
-template <class Meanwhile>
-__device__ __forceinline__ float load_tile(const Job& job, int tile, Shared& shared, Meanwhile meanwhile) {
+__device__ __forceinline__ float load_tile(const Job& job, int tile, Shared& shared) {
   constexpr int kAtOnce = 4;
   const Stretch stretch(job, tile);
   RoundedRow rows[kWarpPoints] = {};
@@ -100,7 +101,6 @@ __device__ __forceinline__ float load_tile(const Job& job, int tile, Shared& sha
   }
   const unsigned of_warp = __reduce_max_sync(kAllLanes, exponent);
   if (lane_id() == 0) shared.exponents[threadIdx.x / kLanes] = of_warp;
-  meanwhile();
   __syncthreads();  // the exponents are in, and the last tile is spent
 
   const Scale common{__reduce_max_sync(kAllLanes, shared.exponents[lane_id() % kWarps])};
@@ -196,22 +196,29 @@ __device__ __forceinline__ void embed_band(const Job& job, int tile, float tile_
   count >= kTilePoints ? pool(kTilePoints) : pool(count);  // the first is compiled with no tests
 }
 
-// The features were finished before round_weights() let this kernel start, so only the weights are waited for.
 __global__ void __launch_bounds__(kThreads, 1) embed_tiles(const __grid_constant__ Job job) {
   extern __shared__ __align__(1024) unsigned char tile_memory[];
   Shared& shared = *reinterpret_cast<Shared*>(tile_memory);
   const int group = __shfl_sync(kAllLanes, threadIdx.x / kWarpgroupThreads, 0);  // so that nvcc sees that lanes agree
   WeightRing ring(job, shared, group);
+  const auto grid = cooperative_groups::this_grid();
+  if (V & 64) Stretch(job, blockIdx.x).expect(0, kWarpPoints / 2); else if (!(V & 128)) Stretch(job, blockIdx.x).expect(0, kWarpPoints);
+  round_weights(job);
+  if (V & 128) Stretch(job, blockIdx.x).expect(0, kWarpPoints);
+  grid.sync();  // the weights are rounded
+  ring.start();
   for (int tile = blockIdx.x; tile < job.tiles; tile += gridDim.x) {
-    const float unit = load_tile(job, tile, shared, [&] {
-      if (tile == blockIdx.x) follow_chain(), ring.start();
-    });
+    const float unit = load_tile(job, tile, shared);
     if (kHeadStartSlices > 0 && group > 0 && group < job.bands) await_signal(group);  // or all would pool at once
     for (int band = group; band < job.bands; band += kWarpgroups) {
       constexpr int kRowsAhead = V & 16 ? 4 : 2;
       if (!(V & 32)) Stretch(job, tile + gridDim.x).expect(band / kWarpgroups * kRowsAhead, kRowsAhead);
       embed_band(job, tile, unit, band, locate(shared.tile), ring);
     }
+  }
+  grid.sync();  // every tile is pooled
+  for (std::size_t i = grid.thread_rank(); i < std::size_t(job.features.clouds) * job.layer.outputs; i += grid.num_threads()) {
+    dgcnn::join_parts(job.pools, job.features.points, job.layer.outputs, i, job.pooled);
   }
 }
 
@@ -223,24 +230,23 @@ bool can_embed(Features features, Layer layer) {
          aligned(features.values) && aligned(layer.weights);
 }
 
-dgcnn::PartialPools embed(Features features, Layer layer, Context& context) {
+void embed(Features features, Layer layer, float* pooled, Context& context) {
   const int parts = (features.points + kTilePoints - 1) / kTilePoints;
   const int tiles = features.clouds * parts;
   const int bands = dgcnn::bands_for(layer.outputs);
-  const Job job{features,
+  Job job{features,
                 layer,
                 context.scratch<uint4>(std::size_t(bands) * kSlices * kBandSliceWords),
                 context.scratch<float>(bands * kBandRows),
                 {context.scratch<float2>(std::size_t(tiles) * layer.outputs), parts},
-                bands,
+ pooled,                bands,
                 tiles};
-  launch_chained<round_weights>({std::size_t(bands) * kBandRows / kRoundingWarps, kRoundingWarps * kLanes},
-                                context.stream(), job);
   const int processors = cuda::attribute(cudaDevAttrMultiProcessorCount);
   const int rounds = (tiles + processors - 1) / processors;
   const std::size_t blocks = (tiles + rounds - 1) / rounds;
-  launch_chained<embed_tiles>({blocks, kThreads, sizeof(Shared)}, context.stream(), job);
-  return job.pools;
+  void* arguments[] = {&job};
+  cuda::check(cudaFuncSetAttribute(embed_tiles, cudaFuncAttributeMaxDynamicSharedMemorySize, sizeof(Shared)));
+  cuda::check(cudaLaunchCooperativeKernel(embed_tiles, blocks, kThreads, arguments, sizeof(Shared), context.stream()), "embedding");
 }
 
 }  // namespace apod::tuned::hopper

@@ -8,7 +8,7 @@
 #include "stages/library/dgcnn/tuned/hopper/warpgroup.cuh"
 
 #ifndef V
-#define V 2
+#define V 4
 #endif
 namespace apod::tuned::hopper {
 
