@@ -1,8 +1,18 @@
 #include "stages/library/matching/assignment.hpp"
 
+#include <Eigen/Core>
+#include <algorithm>
 #include <limits>
 
 namespace apod::matching {
+namespace {
+
+int place_of_largest(std::span<const float> row) {
+  const float largest = Eigen::Map<const Eigen::VectorXf>(row.data(), std::ssize(row)).maxCoeff();
+  return static_cast<int>(std::find(row.begin(), row.end() - 1, largest) - row.begin());
+}
+
+}  // namespace
 
 // Rows join one at a time, each along the cheapest chain of reassignments that ends at a free column. Prices on rows
 // and columns keep the costs of a chain's links from going negative, so that Dijkstra's method finds it.
@@ -15,6 +25,14 @@ std::vector<int> best_assignment(std::span<const float> table, int rows, int col
   std::vector<double> column_price(columns + 1);
 
   for (int joining = 0; joining < rows; ++joining) {
+    // Once a walk has settled, nearly every chain has one link, to a free column, which has no price.
+    const int favourite = place_of_largest(table.subspan(joining * columns, columns));
+    if (owner[favourite] < 0) {
+      owner[favourite] = joining;
+      row_price[joining] = -table[joining * columns + favourite];
+      continue;
+    }
+
     std::vector<double> cost(columns + 1, kUnreached);
     std::vector<char> visited(columns + 1);
     owner[start] = joining;

@@ -16,9 +16,14 @@ constexpr double kOutlierFactor = 4;
 constexpr double kHarmless = 0.03;  // a distortion that makes no outlier, however well the other pairs fit
 constexpr int kFewestPairs = 3;
 
-double quantile_of(std::vector<double> values, double share) {
+std::ptrdiff_t rank_of(double share, std::ptrdiff_t count) {
+  return static_cast<std::ptrdiff_t>(share * static_cast<double>(count - 1));
+}
+
+// It reorders the values.
+double quantile_of(std::vector<double>& values, double share) {
   if (values.empty()) return 0;
-  const auto place = values.begin() + static_cast<std::ptrdiff_t>(share * static_cast<double>(values.size() - 1));
+  const auto place = values.begin() + rank_of(share, std::ssize(values));
   std::ranges::nth_element(values, place);
   return *place;
 }
@@ -28,33 +33,50 @@ struct Distorted {
   double distortion;
 };
 
+double length2(const Shape& shape) {
+  return std::pow(shape.at[0], 2) + std::pow(shape.at[1], 2) + std::pow(shape.at[2], 2);
+}
+
 // How each sample differs from the triangle that the assignment takes it to.
-std::vector<Distorted> distortions(const Plan& plan, const std::vector<int>& columns) {
-  std::vector<Distorted> all;
+[[gnu::flatten]] std::vector<Distorted> distortions(const Plan& plan, const std::vector<int>& columns) {
+  std::vector<Distorted> all(plan.samples.size());
+  auto next = all.begin();
   double size2 = 0;
   for (const auto& [triangle, shape] : plan.samples) {
     const Triangle image{{columns[triangle.corner[0]], columns[triangle.corner[1]], columns[triangle.corner[2]]}};
     const Shape other = shape_of(plan.second.view(), image, plan.geometry);
-    double distance2 = 0;
-    for (int place = 0; place < 3; ++place) {
-      distance2 += std::pow(other.at[place] - shape.at[place], 2);
-      size2 += std::pow(shape.at[place], 2);
-    }
-    all.push_back({triangle, std::sqrt(distance2)});
+    *next++ = {triangle, length2({{other.at[0] - shape.at[0], other.at[1] - shape.at[1], other.at[2] - shape.at[2]}})};
+    size2 += length2(shape);
   }
   const double size = std::sqrt(size2 / static_cast<double>(all.size()));
-  for (Distorted& one : all) one.distortion = size > 0 ? one.distortion / size : 1;
+  for (Distorted& one : all) one.distortion = size > 0 ? std::sqrt(one.distortion) / size : 1;
   return all;
+}
+
+// Whether every row's misfit is harmless, which counting tells far sooner than finding the misfits does.
+bool all_fit_well(int rows, const std::vector<Distorted>& triangles) {
+  struct Tally {
+    int all;
+    int harmless;
+  };
+  std::vector<Tally> by_row(rows);
+  for (const auto& [triangle, distortion] : triangles) {
+    const int harmless = distortion <= kHarmless ? 1 : 0;
+    for (const int row : triangle.corner) by_row[row] = {by_row[row].all + 1, by_row[row].harmless + harmless};
+  }
+  return std::ranges::all_of(by_row,
+                             [](Tally row) { return row.all == 0 || row.harmless > rank_of(kCleanShare, row.all); });
 }
 
 // Unpairs the rows that stand out, and forgets their triangles. Returns whether there were any.
 bool unpair_outliers(std::vector<int>& columns, std::vector<Distorted>& triangles) {
+  if (all_fit_well(static_cast<int>(columns.size()), triangles)) return false;
   std::vector<std::vector<double>> by_row(columns.size());
   for (const auto& [triangle, distortion] : triangles) {
     for (const int row : triangle.corner) by_row[row].push_back(distortion);
   }
   std::vector<double> misfits;
-  for (const auto& values : by_row) {
+  for (auto& values : by_row) {
     if (!values.empty()) misfits.push_back(quantile_of(values, kCleanShare));
   }
   const double limit = std::max(kOutlierFactor * quantile_of(misfits, kTypicalPair), kHarmless);

@@ -1,7 +1,7 @@
 #include "stages/library/matching/overall_fit.hpp"
 
 #include <algorithm>
-#include <numeric>
+#include <array>
 
 #include "stages/library/matching/assignment.hpp"
 #include "stages/library/spatial/rigid_fit.hpp"
@@ -23,7 +23,7 @@ constexpr double kFinestError = 1e-5;  // the sets are about 1 across, and round
 double free_pairs(Map map) { return map == Map::kAffine ? 4 : map == Map::kRigid ? 2.5 : 2; }
 int dimensions(Map map) { return map == Map::kRigid ? 3 : 2; }
 
-Matrix3d linear_part(Map map, const Matrix3d& spread, const Matrix3d& cross) {
+[[gnu::noinline]] Matrix3d linear_part(Map map, const Matrix3d& spread, const Matrix3d& cross) {
   Matrix3d linear = Matrix3d::Zero();
   if (map == Map::kRigid) {
     Moments sums{.count = 1};
@@ -39,26 +39,31 @@ Matrix3d linear_part(Map map, const Matrix3d& spread, const Matrix3d& cross) {
   return linear;
 }
 
+// sum += left * right.transpose(), written so that the sum stays in registers.
+void add_product(Matrix3d& sum, const Vector3d& left, const Vector3d& right) {
+  sum.col(0) += left * right.x();
+  sum.col(1) += left * right.y();
+  sum.col(2) += left * right.z();
+}
+
 // A map and the covariance of its errors, by least squares that are reweighted until wrong pairs count for nothing.
 class Fit {
  public:
   Fit(const Plan& plan, const std::vector<int>& columns, Map map) : plan_(&plan), map_(map) {
     constexpr int kReweightings = 20;
     constexpr double kHalfWeightError2 = 6;
-    std::vector<double> weights(plan.rows(), 1.0);
+    std::vector<Pair> pairs(plan.rows());
+    for (int row = 0; row < plan.rows(); ++row) {
+      pairs[row] = {point_at(plan.first.view(), row), point_at(plan.second.view(), columns[row])};
+    }
+    images_.resize(pairs.size());
     for (int pass = 0; pass < kReweightings; ++pass) {
-      solve(columns, weights);
+      solve(pairs);
       for (int row = 0; row < plan.rows(); ++row) {
-        const double excess = error2(row, columns[row]) / kHalfWeightError2;
-        weights[row] = 1 / (1 + excess * excess);
+        const double excess = error2(row, pairs[row].to) * (1 / kHalfWeightError2);
+        pairs[row].weight = 1 / (1 + excess * excess);
       }
     }
-  }
-
-  // In deviations, squared.
-  double error2(int row, int column) const {
-    const Vector3d error = point_at(plan_->second.view(), column) - images_[row];
-    return error.dot(precision_ * error);
   }
 
   // Over every count k, the chance that the k closest pairs are so close, times the ways to choose them and the map.
@@ -66,7 +71,7 @@ class Fit {
   double log_chance(const std::vector<int>& columns, double density) const {
     const int rows = plan_->rows();
     std::vector<double> errors2(rows);
-    for (int row = 0; row < rows; ++row) errors2[row] = error2(row, columns[row]);
+    for (int row = 0; row < rows; ++row) errors2[row] = error2(row, point_at(plan_->second.view(), columns[row]));
     std::ranges::sort(errors2);
     const double log_maps = 3 * std::log(plan_->columns()) + std::log(rows);
     double log_subsets = 0;
@@ -85,41 +90,70 @@ class Fit {
     constexpr double kNear2 = 4;
     constexpr double kFar2 = 100;
     constexpr double kLoyalty = 0.3;
-    std::vector<float> table(plan_->candidates());
+    const auto value_of = [&](int row, int column) {
+      const double cost = std::log1p(std::min(error2(row, point_at(plan_->second.view(), column)), kFar2) / kNear2);
+      return static_cast<float>((column == columns[row] ? kLoyalty : 0) - cost);
+    };
+    // Most points are far by their x alone, and all of those have one value.
+    const double far_in_x = std::sqrt(kFar2 * variance_of_x_);
+    const std::vector<float>& x = plan_->second.x;
+    std::vector<float> table(plan_->candidates(), static_cast<float>(-std::log1p(kFar2 / kNear2)));
     for (int row = 0; row < plan_->rows(); ++row) {
-      for (int column = 0; column < plan_->columns(); ++column) {
-        const double cost = std::log1p(std::min(error2(row, column), kFar2) / kNear2);
-        table[row * plan_->columns() + column] = static_cast<float>((column == columns[row] ? kLoyalty : 0) - cost);
+      float* values = &table[row * x.size()];
+      const double image_x = images_[row].x();
+      for (int column = 0; column < std::ssize(x); ++column) {
+        if (std::abs(x[column] - image_x) <= far_in_x) values[column] = value_of(row, column);
       }
+      values[columns[row]] = value_of(row, columns[row]);
     }
     return best_assignment(table, plan_->rows(), plan_->columns());
   }
 
  private:
-  void solve(const std::vector<int>& columns, const std::vector<double>& weights) {
-    const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
-    const auto mean_of = [&]<class Sum>(Sum sum, auto term) {
-      for (int row = 0; row < plan_->rows(); ++row) sum += weights[row] / total * term(row);
-      return sum;
-    };
-    const auto from = [&](int row) { return point_at(plan_->first.view(), row); };
-    const auto to = [&](int row) { return point_at(plan_->second.view(), columns[row]); };
-    const auto mean_product = [&](auto left, auto right) {
-      return mean_of(Matrix3d::Zero().eval(), [&](int row) -> Matrix3d { return left(row) * right(row).transpose(); });
-    };
-    const Vector3d from_mean = mean_of(Vector3d::Zero().eval(), from);
-    const Vector3d to_mean = mean_of(Vector3d::Zero().eval(), to);
-    const auto centred = [&](int row) -> Vector3d { return from(row) - from_mean; };
-    const Matrix3d linear = linear_part(map_, mean_product(centred, centred), mean_product(to, centred));
-    images_.resize(plan_->rows());
-    for (int row = 0; row < plan_->rows(); ++row) images_[row] = linear * centred(row) + to_mean;
+  struct Pair {
+    Vector3d from;
+    Vector3d to;
+    double weight = 1;
+  };
 
-    const auto error = [&](int row) -> Vector3d { return to(row) - images_[row]; };
-    const double spare_pairs = std::max(total - 0.75 * free_pairs(map_), 1.0);  // the rest are fitted, not measured
-    Matrix3d covariance = mean_product(error, error) * total / spare_pairs;
+  // In deviations, squared.
+  double error2(int row, const Vector3d& partner) const {
+    const Vector3d error = partner - images_[row];
+    return error.dot(precision_ * error);
+  }
+
+  [[gnu::flatten]] void solve(const std::vector<Pair>& pairs) {
+    double total = 0;
+    Vector3d from_mean = Vector3d::Zero();
+    Vector3d to_mean = Vector3d::Zero();
+    for (const auto& [from, to, weight] : pairs) {
+      total += weight;
+      from_mean += weight * from;
+      to_mean += weight * to;
+    }
+    from_mean /= total;
+    to_mean /= total;
+
+    Matrix3d spread = Matrix3d::Zero();
+    Matrix3d cross = Matrix3d::Zero();
+    for (const auto& [from, to, weight] : pairs) {
+      const Vector3d centred = from - from_mean;
+      add_product(spread, centred, weight * centred);
+      add_product(cross, to, weight * centred);
+    }
+    const Matrix3d linear = linear_part(map_, spread / total, cross / total);
+
+    Matrix3d covariance = Matrix3d::Zero();
+    for (std::size_t row = 0; row < pairs.size(); ++row) {
+      images_[row] = linear * (pairs[row].from - from_mean) + to_mean;
+      const Vector3d error = pairs[row].to - images_[row];
+      add_product(covariance, error, pairs[row].weight * error);
+    }
+    covariance /= std::max(total - 0.75 * free_pairs(map_), 1.0);  // the other pairs are fitted, not measured
     if (map_ != Map::kAffine) covariance = covariance.trace() / dimensions(map_) * Matrix3d::Identity();
     covariance += kFinestError * kFinestError * Matrix3d::Identity();
     if (dimensions(map_) == 2) covariance(2, 2) = 1;
+    variance_of_x_ = covariance(0, 0);
     precision_ = covariance.inverse();
     volume_ = std::sqrt(covariance.determinant());
   }
@@ -128,18 +162,34 @@ class Fit {
   Map map_;
   std::vector<Vector3d> images_;  // of the first set
   Matrix3d precision_;
+  double variance_of_x_ = 0;
   double volume_ = 0;  // of the errors within one deviation, over that of a ball of radius 1
 };
 
 // From the median distance to a point's fourth neighbour.
 double density_of(Points points, int dimensions) {
-  const int neighbours = std::min(4, points.count - 1);
+  constexpr int kNeighbours = 4;
+  const int neighbours = std::min(kNeighbours, points.count - 1);
+  std::vector<Vector3d> by_x(points.count);
+  for (int i = 0; i < points.count; ++i) by_x[i] = point_at(points, i);
+  std::ranges::sort(by_x, {}, [](const Vector3d& point) { return point.x(); });
+
   std::vector<double> reaches(points.count);
-  std::vector<double> distances(points.count);
   for (int i = 0; i < points.count; ++i) {
-    for (int j = 0; j < points.count; ++j) distances[j] = (point_at(points, i) - point_at(points, j)).norm();
-    std::ranges::nth_element(distances, distances.begin() + neighbours);
-    reaches[i] = distances[neighbours];
+    std::array<double, kNeighbours> nearest2;  // rising
+    nearest2.fill(INFINITY);
+    for (const int step : {-1, 1}) {
+      for (int j = i + step; j >= 0 && j < points.count && std::pow(by_x[j].x() - by_x[i].x(), 2) < nearest2.back();
+           j += step) {
+        double distance2 = (by_x[j] - by_x[i]).squaredNorm();
+        for (double& held : nearest2) {
+          const double larger = std::max(held, distance2);
+          held = std::min(held, distance2);
+          distance2 = larger;
+        }
+      }
+    }
+    reaches[i] = std::sqrt(nearest2[neighbours - 1]);
   }
   std::ranges::nth_element(reaches, reaches.begin() + points.count / 2);
   return neighbours / std::pow(reaches[points.count / 2], dimensions);

@@ -45,18 +45,30 @@ PointSet scaled_by_two_to(int exponent, Points points) {
 }
 
 std::vector<Triangle> draw_triangles(int points, int count, Random& random) {
-  std::vector<Triangle> drawn;
+  std::vector<Triangle> drawn(count);
   std::vector<bool> taken(triangle_count(points));
-  while (static_cast<int>(drawn.size()) < count) {
-    Triangle triangle{};
-    for (int& corner : triangle.corner) corner = static_cast<int>(random.below(points));
-    std::ranges::sort(triangle.corner);
-    const auto [low, middle, high] = triangle.corner;
+  for (auto next = drawn.begin(); next != drawn.end();) {
+    const auto draw = [&] { return static_cast<int>(random.below(points)); };
+    const int a = draw();
+    const int b = draw();
+    const int c = draw();
+    const int low = std::min(std::min(a, b), c);
+    const int high = std::max(std::max(a, b), c);
+    const int middle = a + b + c - low - high;
     if (low == middle || middle == high || taken[triangle_number(low, middle, high)]) continue;
     taken[triangle_number(low, middle, high)] = true;
-    drawn.push_back(triangle);
+    *next++ = {{low, middle, high}};
   }
   return drawn;
+}
+
+// Inlining lets the square roots and the division of one triangle overlap those of the next.
+[[gnu::flatten]] std::vector<RisingTriangle> described(const std::vector<Triangle>& triangles, Points points,
+                                                       Geometry geometry) {
+  std::vector<RisingTriangle> samples(triangles.size());
+  std::ranges::transform(triangles, samples.begin(),
+                         [&](const Triangle& one) { return rising(points, one, geometry); });
+  return samples;
 }
 
 }  // namespace
@@ -73,7 +85,7 @@ std::optional<std::string> why_not_matchable(Points points) {
   for (int i = 0; i < points.count; ++i) {
     if (!point_at(points, i).allFinite()) return fmt::format("point {} is beyond the range of a float", i);
     for (int earlier = 0; earlier < i; ++earlier) {
-      if (point_at(points, i) != point_at(points, earlier)) continue;
+      if (points.x[i] != points.x[earlier] || point_at(points, i) != point_at(points, earlier)) continue;
       return fmt::format(
           "points {} and {} (counted from 0) are the same, so no match can tell them apart; remove the "
           "repeated point",
@@ -111,9 +123,7 @@ Plan plan_match(Points a, Points b, const Options& options) {
                                  counted(triangles, "triangle"), with_commas(plan.similar), with_commas(kMostEntries)));
   }
   Random random(options.seed);
-  for (const Triangle& triangle : draw_triangles(plan.rows(), triangles, random)) {
-    plan.samples.push_back(rising(plan.first.view(), triangle, plan.geometry));
-  }
+  plan.samples = described(draw_triangles(plan.rows(), triangles, random), plan.first.view(), plan.geometry);
   return plan;
 }
 

@@ -15,7 +15,7 @@ namespace apod::matching {
 /// The largest set. Its triangles number 2.6 million, and its candidates just fit in 16 bits.
 constexpr int kMostPoints = 250;
 
-/// The largest tensor. Sorting it for the gather takes about 1 GB.
+/// The largest tensor. Sorting it for a student's gather takes about 1 GB.
 constexpr int kMostEntries = 10'000'000;
 
 /// The most triangles that one sample can be paired with.

@@ -31,32 +31,36 @@ constexpr int kOrders = 6;
 /// The corner that an order puts in a place.
 APOD_HOST_DEVICE inline int corner_in(int order, int place) { return (order < 3 ? order + place : order - place) % 3; }
 
+/// From one point of a set to another.
+struct Side {
+  APOD_HOST_DEVICE Side(Points points, int from, int to)
+      : dx(double{points.x[to]} - points.x[from]), dy(double{points.y[to]} - points.y[from]) {
+    const double dz = double{points.z[to]} - points.z[from];
+    length = std::sqrt(dx * dx + dy * dy + dz * dz);
+  }
+
+  double dx;
+  double dy;
+  double length;
+};
+
 /// Computed in double precision, so that fused multiply-adds all but never change the floats that come out.
 APOD_HOST_DEVICE inline Shape shape_of(Points points, const Triangle& triangle, Geometry geometry) {
-  double dx[3];
-  double dy[3];
-  double side[3];
-  for (int place = 0; place < 3; ++place) {
-    const int from = triangle.corner[(place + 1) % 3];
-    const int to = triangle.corner[(place + 2) % 3];
-    dx[place] = double{points.x[to]} - points.x[from];
-    dy[place] = double{points.y[to]} - points.y[from];
-    const double dz = double{points.z[to]} - points.z[from];
-    side[place] = std::sqrt(dx[place] * dx[place] + dy[place] * dy[place] + dz * dz);
-  }
+  const Side a(points, triangle.corner[1], triangle.corner[2]);
+  const Side b(points, triangle.corner[2], triangle.corner[0]);
+  const Side c(points, triangle.corner[0], triangle.corner[1]);
   // By the law of sines, each sine is the facing side times one factor.
   const double factor =
-      geometry == Geometry::kRigid3d ? 1 : (dx[0] * dy[1] - dy[0] * dx[1]) / (side[0] * side[1] * side[2]);
-  return {{static_cast<float>(factor * side[0]), static_cast<float>(factor * side[1]),
-           static_cast<float>(factor * side[2])}};
+      geometry == Geometry::kRigid3d ? 1 : (a.dx * b.dy - a.dy * b.dx) / (a.length * b.length * c.length);
+  return {{static_cast<float>(factor * a.length), static_cast<float>(factor * b.length),
+           static_cast<float>(factor * c.length)}};
 }
 
 /// The shape of the same triangle with its corners in another order.
 APOD_HOST_DEVICE inline Shape reordered(const Shape& shape, int order, Geometry geometry) {
   const float sense = geometry == Geometry::kSimilar2d && order >= 3 ? -1.0F : 1.0F;
-  Shape result{};
-  for (int place = 0; place < 3; ++place) result.at[place] = sense * shape.at[corner_in(order, place)];
-  return result;
+  return {{sense * shape.at[corner_in(order, 0)], sense * shape.at[corner_in(order, 1)],
+           sense * shape.at[corner_in(order, 2)]}};
 }
 
 /// A search holds each triangle once, in the order whose numbers rise in size, and asks in all six orders instead.
@@ -77,15 +81,15 @@ struct RisingTriangle {
 
 APOD_HOST_DEVICE inline RisingTriangle rising(Points points, const Triangle& triangle, Geometry geometry) {
   const Shape shape = shape_of(points, triangle, geometry);
-  RisingTriangle result{triangle, shape};
-  for (int order = 0; order < kOrders; ++order) {
-    const Shape turned = reordered(shape, order, geometry);
-    if (std::fabs(turned.at[0]) > std::fabs(turned.at[1]) || std::fabs(turned.at[1]) > std::fabs(turned.at[2]))
-      continue;
-    result.shape = turned;
-    for (int place = 0; place < 3; ++place) result.triangle.corner[place] = triangle.corner[corner_in(order, place)];
-  }
-  return result;
+  // No branch depends on the shape, since a processor would guess half of them wrongly.
+  const auto falls = [&](int from, int to) { return std::fabs(shape.at[from]) > std::fabs(shape.at[to]) ? 1 : 0; };
+  const int least = (falls(0, 1) & ~falls(1, 2)) + 2 * (falls(0, 2) & falls(1, 2));
+  const int most = (~falls(0, 1) & falls(1, 2)) + 2 * (1 - (falls(0, 2) | falls(1, 2)));
+  const int middle = 3 - least - most;
+  const int mirrored = (falls(0, 1) ^ falls(0, 2) ^ falls(1, 2)) & static_cast<int>(geometry == Geometry::kSimilar2d);
+  const auto sense = static_cast<float>(1 - 2 * mirrored);
+  return {{{triangle.corner[least], triangle.corner[middle], triangle.corner[most]}},
+          {{sense * shape.at[least], sense * shape.at[middle], sense * shape.at[most]}}};
 }
 
 /// How many sets of three there are among `points`.
