@@ -1,6 +1,6 @@
 /// @file
-/// The contraction of a sparse tensor on the GPU, in both forms. All pointers are to device memory, and every function
-/// only queues work on the context's stream.
+/// The contraction of any sparse tensor on the GPU, in both forms; the matcher's own is in sampled_tensor.hpp. All
+/// pointers are to device memory, and every function only queues work on the context's stream.
 #pragma once
 
 #include <apod/context.hpp>

@@ -57,15 +57,11 @@ class Run {
     return __uint_as_float(weight) * staged[partners & 0xffff] * staged[partners >> 16];
   }
 
-  // Each pair is read once, so it is not worth a place in the L1 cache.
+  // Each pair is read once, so it should be the first to leave the caches.
   __device__ ListedTensor::Pair load(int turn) const {
-    ListedTensor::Pair pair{};
-    if (turn >= length_) return pair;
-    asm volatile("ld.global.nc.L1::no_allocate.v4.u32 {%0, %1, %2, %3}, [%4];"
-                 : "=r"(pair.first.partners), "=r"(pair.first.weight), "=r"(pair.second.partners),
-                   "=r"(pair.second.weight)
-                 : "l"(pairs_ + turn * kGatherThreads));
-    return pair;
+    if (turn >= length_) return {};
+    const uint4 words = __ldcs(reinterpret_cast<const uint4*>(pairs_ + turn * kGatherThreads));
+    return {{words.x, words.y}, {words.z, words.w}};
   }
 
   const ListedTensor::Pair* pairs_;

@@ -1,143 +1,255 @@
-// The walk between contractions. The table of scores is at most 250 x 250, and Sinkhorn's method makes 40 passes over
-// it that each need the last. So one block does it all: its barriers cost far less than 40 launches would.
+// The walk between contractions. Sinkhorn's method makes 40 passes over the table of scores that each need the last, so
+// the table stays in registers: a warp holds a few whole rows. A row's sum then takes only shuffles, and the time goes
+// to the columns' sums, which cross warps and, beyond 64 rows, blocks.
+#include <cooperative_groups.h>
+
 #include <optional>
 
-#include "stages/library/matching/tuned/contract.hpp"
+#include "stages/library/matching/tuned/grid.cuh"
 #include "stages/library/matching/tuned/matcher.hpp"
 #include "stages/library/matching/tuned/transfer.hpp"
-#include "stages/library/reductions/tuned/lane_sums.cuh"
+#include "stages/library/matching/tuned/warp.cuh"
 
 namespace apod::tuned {
 namespace {
 
-using reduction::kAllLanes;
-using reduction::kWarpSize;
+constexpr int kWalkWarps = 16;
+constexpr int kRowsOfWarp = 4;
+constexpr int kRowsOfBlock = kWalkWarps * kRowsOfWarp;
+constexpr int kMostWalkBlocks = kMostLines / kRowsOfBlock;
 
-constexpr int kWalkThreads = kWarpSize * kWarpSize;
-constexpr int kSide = 256;
-static_assert(matching::kMostPoints <= kSide);
-constexpr int kSlices = kWalkThreads / kSide;
+struct Progress {
+  int rounds;
+  bool ended;
+};
 
-__device__ float warp_sum(float value) {
-  return reduction::sum_over_lanes(reduction::Sums<float, 1>{{value}}).value[0];
-}
+struct WalkState {
+  float* x;
+  float* y;  // `parts` tables, of which the first is left all zeros, for a scatter to add to
+  Progress* progress;
+  float* exchange;  // [2][kMostWalkBlocks][kMostLines]
+  int rows;
+  int columns;
+  int parts;
+};
 
-__device__ float warp_max(float value) {
-  for (int distance = kWarpSize / 2; distance > 0; distance /= 2) {
-    value = fmaxf(value, __shfl_xor_sync(kAllLanes, value, distance));
+// A thread's part of a row, or of a value for each column: columns lane, lane + 32 and so on.
+template <int kWidth>
+struct Line {
+  float at[kWidth];
+
+  template <class Combine = Add>
+  __device__ float over_columns(Combine combine = {}) const {
+    float result = at[0];
+#pragma unroll
+    for (int i = 1; i < kWidth; ++i) result = combine(result, at[i]);
+    return over_warp(result, combine);
   }
-  return value;
+};
+
+// Combines a line from each warp of the grid, column by column and in a fixed order. No value may be negative.
+template <int kWidth>
+class Columns {
+ public:
+  // In shared memory.
+  struct Room {
+    float by_warp[kWalkWarps][kWidth * kWarpSize];
+    float results[kWidth * kWarpSize];
+  };
+
+  __device__ Columns(const WalkState& state, Room& room)
+      : room_(&room), exchange_(state.exchange), count_(state.columns) {}
+
+  // Gives every warp `finish` of each column's result, and 0 beyond the last column. The whole grid must call it.
+  template <class Combine, class Finish>
+  __device__ Line<kWidth> over_rows(Line<kWidth> line, Combine combine, Finish finish) {
+    auto& [by_warp, results] = *room_;
+#pragma unroll
+    for (int i = 0; i < kWidth; ++i) by_warp[threadIdx.x / kWarpSize][i * kWarpSize + lane_number()] = line.at[i];
+    __syncthreads();  // every warp's line is written, and the last results have been read
+
+    const int column = threadIdx.x;
+    float result = 0;
+    if (column < count_) {
+#pragma unroll
+      for (const auto& parts : by_warp) result = combine(result, parts[column]);
+    }
+    if (gridDim.x > 1) result = over_blocks(result, combine);
+    if (column < kWidth * kWarpSize) results[column] = column < count_ ? finish(result) : 0;
+    __syncthreads();  // the results are written, and the lines have been read
+#pragma unroll
+    for (int i = 0; i < kWidth; ++i) line.at[i] = results[i * kWarpSize + lane_number()];
+    return line;
+  }
+
+  template <class Combine = Add>
+  __device__ float over_table(const Line<kWidth>& line, Combine combine = {}) {
+    return over_rows(line, combine, [](float result) { return result; }).over_columns(combine);
+  }
+
+ private:
+  // Two halves of the exchange take turns, so that a block may write the next while a slower one still reads this.
+  template <class Combine>
+  __device__ float over_blocks(float part, Combine combine) {
+    float* parts = exchange_ + turn_++ % 2 * kMostWalkBlocks * kMostLines + threadIdx.x;
+    if (threadIdx.x < count_) parts[blockIdx.x * kMostLines] = part;
+    cooperative_groups::this_grid().sync();  // every block's parts are written
+    float result = 0;
+#pragma unroll
+    for (int block = 0; block < kMostWalkBlocks; ++block) {
+      result = combine(result, threadIdx.x < count_ && block < gridDim.x ? __ldcg(parts + block * kMostLines) : 0);
+    }
+    return result;
+  }
+
+  Room* room_;
+  float* exchange_;
+  int count_;
+  unsigned turn_ = 0;
+};
+
+// Calls `visit(row, i, candidate)` for each of the calling thread's places in the table.
+template <int kWidth, class Visit>
+__device__ void each_place(const WalkState& state, Visit visit) {
+#pragma unroll
+  for (int row = 0; row < kRowsOfWarp; ++row) {
+#pragma unroll
+    for (int i = 0; i < kWidth; ++i) {
+      const int table_row = thread_number() / kWarpSize * kRowsOfWarp + row;
+      const int column = i * kWarpSize + lane_number();
+      if (table_row < state.rows && column < state.columns) visit(row, i, table_row * state.columns + column);
+    }
+  }
 }
 
-// Gives every thread the block's result.
-template <float (*kOverWarp)(float)>
-__device__ float over_block(float value) {
-  __shared__ float by_warp[kWarpSize];
-  value = kOverWarp(value);
-  __syncthreads();  // the last call's results have been read
-  if (threadIdx.x % kWarpSize == 0) by_warp[threadIdx.x / kWarpSize] = value;
-  __syncthreads();  // this one's are written
-  return kOverWarp(by_warp[threadIdx.x % kWarpSize]);
-}
-
-// Sinkhorn's method, as in ../walk.cpp. Thread t must have written the elements t, t + kWalkThreads and so on,
-// and it is the one that rewrites them. Returns their sum.
-__device__ float balance(float* table, int rows, int columns) {
-  __shared__ float row_scale[kSide];
-  __shared__ float column_scale[kSide];
-  __shared__ float column_parts[kSlices][kSide];
-  const int lane = threadIdx.x % kWarpSize;
-  const int column = threadIdx.x % kSide;
-  const int slice = threadIdx.x / kSide;
-  if (slice == 0) column_scale[column] = 1;
-  __syncthreads();  // the table and the first scales are written
-
+// Sinkhorn's method, as in ../walk.cpp. What is beyond the table's edges is 0, and stays so. Returns the table's sum.
+template <int kWidth>
+__device__ float balance(const WalkState& state, Columns<kWidth>& columns, Line<kWidth> (&table)[kRowsOfWarp]) {
+  Line<kWidth> column_scale;
+#pragma unroll
+  for (int i = 0; i < kWidth; ++i) column_scale.at[i] = i * kWarpSize + lane_number() < state.columns ? 1 : 0;
+  Line<kWidth> parts;
+  float row_scale[kRowsOfWarp];
+#pragma unroll 1
   for (int pass = 0; pass < matching::kBalancings; ++pass) {
-    float scales = 0;
-    for (int j = lane; j < columns; j += kWarpSize) scales += column_scale[j];
-    const float spare = static_cast<float>(columns - rows) / warp_sum(scales);
-    for (int row = threadIdx.x / kWarpSize; row < rows; row += kWarpSize) {
+    const float spare = __fdividef(state.columns - state.rows, column_scale.over_columns());
+    parts = {};
+#pragma unroll
+    for (int row = 0; row < kRowsOfWarp; ++row) {
       float sum = 0;
-      for (int j = lane; j < columns; j += kWarpSize) sum += table[row * columns + j] * column_scale[j];
-      sum = warp_sum(sum);
-      if (lane == 0) row_scale[row] = 1 / sum;
+#pragma unroll
+      for (int i = 0; i < kWidth; ++i) sum += table[row].at[i] * column_scale.at[i];
+      sum = over_warp(sum);
+      row_scale[row] = sum > 0 ? __fdividef(1, sum) : 0;
+#pragma unroll
+      for (int i = 0; i < kWidth; ++i) parts.at[i] += table[row].at[i] * row_scale[row];
     }
-    __syncthreads();  // the rows' scales are written
-
-    float part = 0;
-    if (column < columns) {
-      for (int row = slice; row < rows; row += kSlices) part += table[row * columns + column] * row_scale[row];
-    }
-    column_parts[slice][column] = part;
-    __syncthreads();  // the columns' parts are written
-
-    if (threadIdx.x < columns) {
-      float sum = spare;
-      for (const auto& parts : column_parts) sum += parts[column];
-      column_scale[column] = 1 / sum;
-    }
-    __syncthreads();  // the columns' scales are written
+    column_scale = columns.over_rows(parts, Add{}, [=](float sum) { return __fdividef(1, spare + sum); });
   }
-
-  float sum = 0;
-  for (int i = threadIdx.x; i < rows * columns; i += kWalkThreads) {
-    table[i] = table[i] * row_scale[i / columns] * column_scale[i % columns];
-    sum += table[i];
+#pragma unroll
+  for (int i = 0; i < kWidth; ++i) {
+    parts.at[i] *= column_scale.at[i];
+#pragma unroll
+    for (int row = 0; row < kRowsOfWarp; ++row)
+      table[row].at[i] = table[row].at[i] * row_scale[row] * column_scale.at[i];
   }
-  return sum;
+  return columns.over_table(parts);
 }
 
-// Replaces x by the next scores, and says how far they moved. With no support anywhere in y, they stay.
-__global__ void __launch_bounds__(kWalkThreads)
-    take_step(const float* y, int rows, int columns, matching::Method method, float* jump, float* x, float* moved) {
-  const int size = rows * columns;
-  float total = 0;
-  float largest = 0;
-  for (int i = threadIdx.x; i < size; i += kWalkThreads) {
-    total += y[i];
-    largest = fmaxf(largest, y[i]);
+// Replaces x by the next scores, unless the walk has ended. The table has up to kWidth * 32 columns.
+template <int kWidth>
+__global__ void __launch_bounds__(kWalkWarps* kWarpSize) take_step(WalkState state, matching::Method method) {
+  const Progress before = *state.progress;
+  if (before.ended) return;
+  __shared__ typename Columns<kWidth>::Room room;
+  Columns<kWidth> columns(state, room);
+  Line<kWidth> y[kRowsOfWarp] = {};
+  Line<kWidth> sums{};
+  Line<kWidth> tops{};
+#pragma unroll 1
+  for (int part = 0; part < state.parts; ++part) {
+    const float* table = state.y + part * state.rows * state.columns;
+    each_place<kWidth>(state, [&](int row, int i, int candidate) { y[row].at[i] += table[candidate]; });
   }
-  total = over_block<warp_sum>(total);
-  largest = over_block<warp_max>(largest);
+  each_place<kWidth>(state, [&](int row, int i, int candidate) {
+    sums.at[i] += y[row].at[i];
+    tops.at[i] = fmaxf(tops.at[i], y[row].at[i]);
+    state.y[candidate] = 0;
+  });
+  const float total = columns.over_table(sums);
+  const float largest = columns.over_table(tops, Larger{});
+  if (!(largest > 0)) {  // nothing supports anything, so there is nowhere to go
+    if (thread_number() == 0) state.progress->ended = true;
+    return;
+  }
 
-  const bool jumps = method == matching::Method::kRrwhm && largest > 0;
+  Line<kWidth> next[kRowsOfWarp] = {};
+  float walk_share = 1 / total;
   float jump_share = 0;
-  if (jumps) {
-    for (int i = threadIdx.x; i < size; i += kWalkThreads) jump[i] = expf(matching::kInflation * (y[i] / largest - 1));
-    jump_share = (1 - matching::kWalkShare) / over_block<warp_sum>(balance(jump, rows, columns));
+  if (method == matching::Method::kRrwhm) {
+    const float sharpness = matching::kInflation / largest;
+    each_place<kWidth>(state,
+                       [&](int row, int i, int) { next[row].at[i] = expf(sharpness * (y[row].at[i] - largest)); });
+    walk_share = matching::kWalkShare / total;
+    jump_share = (1 - matching::kWalkShare) / balance(state, columns, next);
   }
 
-  float change = 0;
-  for (int i = threadIdx.x; i < size && largest > 0; i += kWalkThreads) {
-    const float next = jumps ? matching::kWalkShare / total * y[i] + jump_share * jump[i] : y[i] / total;
-    change += fabsf(next - x[i]);
-    x[i] = next;
-  }
-  change = over_block<warp_sum>(change);
-  if (threadIdx.x == 0) *moved = change;
+  Line<kWidth> changes{};
+  each_place<kWidth>(state, [&](int row, int i, int candidate) {
+    next[row].at[i] = walk_share * y[row].at[i] + jump_share * next[row].at[i];
+    changes.at[i] += fabsf(next[row].at[i] - state.x[candidate]);
+  });
+  each_place<kWidth>(state, [&](int row, int i, int candidate) { state.x[candidate] = next[row].at[i]; });
+  const bool settled = !(columns.over_table(changes) >= matching::kSettled);
+  if (thread_number() == 0)
+    *state.progress = {before.rounds + 1, settled || before.rounds + 1 == matching::kMostRounds};
+}
+
+__global__ void start_walk(WalkState state) {
+  if (thread_number() == 0) *state.progress = {};
+  if (thread_number() >= state.rows * state.columns) return;
+  state.x[thread_number()] = 1.0F / (state.rows * state.columns);
+  state.y[thread_number()] = 0;
+}
+
+void queue_step(WalkState state, matching::Method method, Context& context) {
+  constexpr int kNarrow = 2;
+  const auto kernel = state.columns <= kNarrow * kWarpSize ? take_step<kNarrow> : take_step<kMostLines / kWarpSize>;
+  void* arguments[] = {&state, &method};
+  cuda::check(cudaLaunchCooperativeKernel(kernel, (state.rows + kRowsOfBlock - 1) / kRowsOfBlock,
+                                          kWalkWarps * kWarpSize, arguments, 0, context.stream()),
+              "launching a step of the walk");
 }
 
 }  // namespace
 
-matching::Scores walk(const matching::Plan& plan, Tensor tensor, ContractionForm form, Context& context) {
-  const int size = plan.candidates();
-  float* x = to_scratch(std::vector(size, 1.0F / static_cast<float>(size)), context);
-  float* y = context.scratch<float>(size);
-  float* jump = context.scratch<float>(size);
-  float* moved = context.scratch<float>(1);
-  const auto listed = form == ContractionForm::kGather ? std::optional(list_by_output(tensor, context)) : std::nullopt;
+matching::Scores walk(const SampledTensor& tensor, matching::Method method, ContractionForm form, Context& context) {
+  const auto lists = form == ContractionForm::kGather ? std::optional(list_by_row(tensor, context)) : std::nullopt;
+  const int size = tensor.rows * tensor.columns;
+  const int parts = lists ? lists->parts : 1;
+  const WalkState state{.x = context.scratch<float>(size),
+                        .y = context.scratch<float>(parts * size),
+                        .progress = context.scratch<Progress>(1),
+                        .exchange = context.scratch<float>(2 * kMostWalkBlocks * kMostLines),
+                        .rows = tensor.rows,
+                        .columns = tensor.columns,
+                        .parts = parts};
+  launch_for_each(size, context, start_walk, state);
 
-  int rounds = 0;
-  do {
-    if (listed) {
-      gather(*listed, x, y, context);
+  // Asking how the walk stands leaves the card idle, and few walks end sooner than this. Steps after the end do
+  // nothing.
+  constexpr int kRoundsUnasked = 4;
+  Progress progress{};
+  for (int queued = 1; !progress.ended; ++queued) {
+    if (lists) {
+      gather_samples(tensor, *lists, state.x, state.y, context);
     } else {
-      scatter(tensor, x, y, context);
+      scatter_samples(tensor, state.x, state.y, context);
     }
-    take_step<<<1, kWalkThreads, 0, context.stream()>>>(y, plan.rows(), plan.columns(), plan.method, jump, x, moved);
-    cuda::check(cudaGetLastError(), "launching a step of the walk");
-  } while (++rounds < matching::kMostRounds && to_host(moved, 1, context)[0] >= matching::kSettled);
-  return {to_host(x, size, context), rounds};
+    queue_step(state, method, context);
+    if (queued >= kRoundsUnasked && queued % 2 == 0) progress = to_host(state.progress, 1, context)[0];
+  }
+  return {to_host(state.x, size, context), progress.rounds};
 }
 
 }  // namespace apod::tuned
