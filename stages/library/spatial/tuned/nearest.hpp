@@ -1,11 +1,13 @@
 /// @file
 /// The tuned brute-force `nearest`: every pair is compared, and the answer is exact.
 ///
-/// Most of its time goes on a screening pass (screening.cuh), in which the Tensor Cores give 128 scores an instruction
-/// and the integer units take their minimum. Scores cancel badly, so they only narrow the search. A second pass
-/// measures exactly every stretch of targets that their error bound cannot rule out, which is usually one run of 64.
-/// Where a group of 1,024 queries is some thousand times wider than the targets' spacing, little is ruled out, and the
-/// second pass takes over the time.
+/// Four fifths of a large search is a screening pass (screening.cuh), in which the Tensor Cores give 128 scores an
+/// instruction, and its time is theirs. Scores cancel badly, so they only narrow the search. A second pass measures
+/// exactly every run of 64 targets that their error bound cannot rule out, which is usually one.
+///
+/// A query with too many such rivals is measured against all targets (measuring.cuh), at a third of screening's speed.
+/// That happens among duplicates, and where a group of 1,024 queries is some hundred times wider than the targets'
+/// spacing. A search of few targets goes straight there.
 #pragma once
 
 #include <apod/context.hpp>
@@ -13,7 +15,7 @@
 
 namespace apod::tuned {
 
-/// As <apod/nearest.hpp>. Takes 300 bytes of scratch memory a query, or up to 4 MB for a small cloud.
+/// As <apod/nearest.hpp>. Takes at most 250 bytes of scratch memory a query, and 12 MB more.
 void nearest(Points queries, Points targets, int* index, float* distance2, Context& context);
 
 }  // namespace apod::tuned

@@ -12,28 +12,23 @@
 #include <cuda_fp16.h>
 
 #include <cmath>
+#include <cstdint>
 
 #include "stages/library/spatial/tuned/lanes.hpp"
+#include "stages/library/spatial/tuned/measuring.cuh"
 #include "stages/library/spatial/tuned/mma.cuh"
-#include "stages/library/spatial/tuned/tree.hpp"
 
 namespace apod::tuned::screening {
+
+using measuring::norm2;
+using measuring::Queries;
+using measuring::Slices;
 
 constexpr int kThreads = 256;
 constexpr int kRowTiles = 8;  // of 16 queries, in each warp: each read of the targets serves them all
 constexpr int kGroupQueries = kThreads / kWarpSize * kRowTiles * 16;
 constexpr int kTile = kThreads;
 constexpr int kRun = kTile / 4;  // targets that share one recorded minimum: those of a tile that one lane sees
-
-/// The queries in the order in which they are grouped: by place, or as they come if `by_place` is null.
-struct Queries {
-  Points points;
-  const IndexedPoint* by_place;
-
-  __device__ IndexedPoint operator[](int i) const {
-    return by_place != nullptr ? by_place[i] : IndexedPoint{points.x[i], points.y[i], points.z[i], i};
-  }
-};
 
 /// A group's own origin and unit. Scores cancel badly, and their error grows with the square of the distance from here.
 struct Frame {
@@ -43,12 +38,6 @@ struct Frame {
   __device__ float3 local(float x, float y, float z) const {
     return {(x - centre.x) * scale, (y - centre.y) * scale, (z - centre.z) * scale};
   }
-};
-
-/// The targets are cut into slices, which gives a small cloud of queries enough blocks to fill the card.
-struct Slices {
-  int count;
-  int length;  ///< A multiple of kTile.
 };
 
 /// What screening learnt of one slice for one query. Scores are compared by their bits, since Hopper takes the least
@@ -66,8 +55,6 @@ struct Screened {
 };
 
 constexpr int kNoScore = 0x7F800000;  // infinity
-
-__device__ inline float norm2(float3 v) { return fmaf(v.x, v.x, fmaf(v.y, v.y, v.z * v.z)); }
 
 /// No target within `distance2` of the query can have scored above this. Such a target lies within |q| + d of the
 /// centre. In units of 2^-24 (|q| + |t|)^2, centring, splitting and squaring cost under 12, and a sum of 15 terms that
@@ -127,8 +114,9 @@ __device__ float across_warp(float value, Combine combine) {
 }
 
 /// A block fits a frame to a group of queries, and writes their rows. Rows past the last query repeat it.
+/// It also clears a later kernel's counter, which saves a launch.
 __global__ void __launch_bounds__(kGroupQueries)
-    frame_groups(Queries queries, Points targets, Frame* frames, Channels* rows) {
+    frame_groups(Queries queries, Points targets, Frame* frames, Channels* rows, int* unsettled_count) {
   __shared__ float radii[kGroupQueries / kWarpSize];
   const auto spread = [](int count) {
     return static_cast<int>(std::int64_t{count} * (threadIdx.x % kWarpSize) / kWarpSize);
@@ -137,14 +125,14 @@ __global__ void __launch_bounds__(kGroupQueries)
   const auto largest = [](float value) { return across_warp(value, [](float a, float b) { return fmaxf(a, b); }); };
   const int first = blockIdx.x * kGroupQueries;
   const int count = min(kGroupQueries, queries.points.count - first);
-  const IndexedPoint sample = queries[first + spread(count)];
+  const float3 sample = queries[first + spread(count)];
   Frame frame{{mean(sample.x), mean(sample.y), mean(sample.z)}, 1};
   const auto away = [&](float x, float y, float z) {  // at least the distance, and it cannot overflow
     const float3 offset = frame.local(x, y, z);
     return fabsf(offset.x) + fabsf(offset.y) + fabsf(offset.z);
   };
 
-  const IndexedPoint query = queries[first + min(static_cast<int>(threadIdx.x), count - 1)];
+  const float3 query = queries[first + min(static_cast<int>(threadIdx.x), count - 1)];
   const float warp_radius = largest(away(query.x, query.y, query.z));
   if (threadIdx.x % kWarpSize == 0) radii[threadIdx.x / kWarpSize] = warp_radius;
   const int target = spread(targets.count);
@@ -153,6 +141,7 @@ __global__ void __launch_bounds__(kGroupQueries)
   const float reach = 2 * largest(radii[threadIdx.x % kWarpSize]) + to_a_target;
   frame.scale = ldexpf(1, 6 - ilogbf(fmaxf(reach, 0x1p-50f)));
 
+  if (blockIdx.x == 0 && threadIdx.x == 0) *unsettled_count = 0;
   if (threadIdx.x == 0) frames[blockIdx.x] = frame;
   rows[std::size_t{blockIdx.x} * kGroupQueries + threadIdx.x] = query_channels(frame.local(query.x, query.y, query.z));
 }
@@ -186,7 +175,7 @@ __device__ inline void join_quad(Screened& found) {
   }
 }
 
-/// A block scores one group of queries against one slice.
+/// A block scores one group of queries against one slice, whose length is a multiple of kTile.
 __global__ void __launch_bounds__(kThreads, 2) screen(const Channels* all_rows, const Frame* frames, int query_count,
                                                       Points targets, Slices slices, Screened* screened) {
   __shared__ Channels tiles[2][kTile];
@@ -209,11 +198,11 @@ __global__ void __launch_bounds__(kThreads, 2) screen(const Channels* all_rows, 
 
   // A lane sees two columns in every eight. Targets are dealt out so that these make one run.
   const int dealt = threadIdx.x % 8 / 2 * kRun + threadIdx.x / 8 * 2 + threadIdx.x % 2;
+  float3 target = measuring::point_at(targets, begin + min(dealt, length - 1));
   for (int done = 0; done < length; done += kTile) {
     Channels* const tile = tiles[done / kTile % 2];
-    const int target = begin + min(done + dealt, length - 1);
-    tile[threadIdx.x] =
-        target_channels(frame.local(targets.x[target], targets.y[target], targets.z[target]), done + dealt < length);
+    tile[threadIdx.x] = target_channels(frame.local(target.x, target.y, target.z), done + dealt < length);
+    target = measuring::point_at(targets, begin + min(done + kTile + dealt, length - 1));  // arrives during the scoring
     __syncthreads();  // this tile is whole, and everyone is done with the other, which is filled next
 
     int least[kRowTiles][2];

@@ -13,6 +13,8 @@
 namespace apod {
 namespace {
 
+constexpr int kScreenedTargets = 16411;  // enough to go through the first pass
+
 void expect_exact_nearest(Points queries, Points targets) {
   const testing::GuardedPoints device_queries(queries);
   const testing::GuardedPoints device_targets(targets);
@@ -29,7 +31,7 @@ void expect_exact_nearest(Points queries, Points targets) {
   Sample all(random, 1e15);
   EXPECT_EQ(check_nearest(queries, targets, index.data(), distance2.data(), all), std::nullopt);
   EXPECT_TRUE(std::ranges::all_of(distance2, [](float value) { return std::isfinite(value); }));
-  EXPECT_LE(context.scratch_arena().peak(), std::max(300.0 * queries.count + 1e5, 4e6));
+  EXPECT_LE(context.scratch_arena().peak(), 250.0 * queries.count + 12e6);
 }
 
 TEST(GpuLargeNearest, PassesEveryCaseUnaligned) {
@@ -44,8 +46,8 @@ TEST(GpuLargeNearest, PassesEveryCaseUnaligned) {
 TEST(GpuNearest, TakesSizesOnEitherSideOfItsRunsTilesAndBlocks) {
   APOD_SKIP_WITHOUT_GPU();
   Random random(1);
-  for (const int queries : {1, 129, 1025}) {
-    for (const int targets : {1, 255, 256, 257, 320, 1023, 1025, 8191, 16385}) {
+  for (const int queries : {1, 513, 1025}) {
+    for (const int targets : {1, 257, 1024, 1025, 1057, 16383, 16384, 16385}) {
       SCOPED_TRACE(std::to_string(queries) + " x " + std::to_string(targets));
       const PointSet cloud = datasets::surface(random, targets);
       expect_exact_nearest(datasets::surface(random, queries).view(), cloud.view());
@@ -61,7 +63,7 @@ TEST(GpuNearest, IsExactInClustersFarFromEachOther) {
   for (const float gap : {10.0F, 300.0F, 1e5F}) {
     SCOPED_TRACE(gap);
     PointSet queries = datasets::surface(random, 301);
-    PointSet targets = datasets::surface(random, 5003);
+    PointSet targets = datasets::surface(random, kScreenedTargets);
     for (PointSet* cloud : {&queries, &targets}) {
       for (int i = 0; i < cloud->size(); i += 2) cloud->x[i] += gap;
     }
@@ -80,13 +82,34 @@ TEST(GpuLargeNearest, IsExactWhereQueriesAreGroupedByPlace) {
   expect_exact_nearest(queries.view(), targets.view());
 }
 
+TEST(GpuLargeNearest, MeasuresSlicesOfSeveralTiles) {
+  APOD_SKIP_WITHOUT_GPU();
+  Random random(6);
+  const PointSet targets = datasets::uniform_cube(random, 2801);
+  expect_exact_nearest(datasets::uniform_cube(random, 140001).view(), targets.view());
+}
+
+TEST(GpuNearest, IsExactWhereTheCloudsLieApart) {
+  APOD_SKIP_WITHOUT_GPU();
+  Random random(7);
+  const PointSet targets = datasets::surface(random, kScreenedTargets);
+  for (const float lift : {0.1F, 30.0F, 1e4F}) {
+    SCOPED_TRACE(lift);
+    PointSet queries = datasets::surface(random, 600);
+    for (float& z : queries.z) z += lift;
+    expect_exact_nearest(queries.view(), targets.view());
+  }
+}
+
 TEST(GpuNearest, IsExactAtBothEndsOfTheRangeOfFloats) {
   APOD_SKIP_WITHOUT_GPU();
   Random random(3);
   for (const auto& [low, high] : {std::pair{0.0, 1e-17}, {0.0, 1e-25}, {-5e18, 5e18}, {1e22, 1.0001e22}}) {
     SCOPED_TRACE(high);
-    const PointSet targets = datasets::uniform_cube(random, 3001, low, high);
-    expect_exact_nearest(datasets::uniform_cube(random, 200, low, high).view(), targets.view());
+    for (const int count : {3001, kScreenedTargets}) {
+      const PointSet targets = datasets::uniform_cube(random, count, low, high);
+      expect_exact_nearest(datasets::uniform_cube(random, 200, low, high).view(), targets.view());
+    }
   }
 }
 
@@ -94,9 +117,9 @@ TEST(GpuNearest, IsExactWhereEveryTargetIsAlmostEquallyFar) {
   APOD_SKIP_WITHOUT_GPU();
   Random random(4);
   PointSet ring;
-  for (int i = 0; i < 4001; ++i) ring.push_back(std::cos(i), std::sin(i), 0);
+  for (int i = 0; i < kScreenedTargets; ++i) ring.push_back(std::cos(i), std::sin(i), 0);
   expect_exact_nearest(datasets::uniform_cube(random, 100, -1e-5, 1e-5).view(), ring.view());
-  expect_exact_nearest(ring.view(), PointSet(2000).view());
+  expect_exact_nearest(Points{ring.x.data(), ring.y.data(), ring.z.data(), 700}, PointSet(kScreenedTargets).view());
 }
 
 }  // namespace
