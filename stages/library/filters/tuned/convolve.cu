@@ -2,6 +2,7 @@
 
 #include "common/cuda/resources.hpp"
 #include "stages/library/filters/tuned/convolve.hpp"
+#include "stages/library/filters/tuned/strips.cuh"
 
 namespace apod::tuned {
 namespace {
@@ -117,8 +118,10 @@ void dispatch(Grids grids, const Filter& filter, float* smoothed, bool aligned, 
   if constexpr (kWidth < kMaxFilterSize) {
     if (filter.columns > kWidth) return dispatch<kWidth + 2>(grids, filter, smoothed, aligned, stream);
   }
-  if constexpr (kWidth >= 3) {
-    constexpr int kRows = kWidth == 5 || kWidth == 7 ? 8 : 4;
+  if constexpr (kWidth >= 7 && kWidth <= 11) {  // a larger filter's strips would not fit the registers
+    if (aligned && filter.rows == kWidth) return strips::launch<kWidth>(grids, filter, smoothed, stream);
+  } else if constexpr (kWidth >= 3) {
+    constexpr int kRows = kWidth == 5 ? 8 : 4;
     if (aligned && filter.rows == kWidth) return launch<kWidth, kWidth, kRows, true>(grids, filter, smoothed, stream);
   }
   (aligned ? launch<0, kWidth, 4, true> : launch<0, kWidth, 4, false>)(grids, filter, smoothed, stream);

@@ -77,6 +77,15 @@ TEST(GpuConvolve, TakesAnySizeAndAlignment) {
   }
 }
 
+TEST(GpuConvolve, CutsGridsIntoBandsOfAnyHeight) {
+  APOD_SKIP_WITHOUT_GPU();
+  for (const int size : {7, 9, 11}) {
+    expect_same_as_reference({nullptr, 1, 2003, 8}, {{}, size, size});
+    expect_same_as_reference({nullptr, 101, 61, 12}, {{}, size, size});
+  }
+  expect_same_as_reference({nullptr, 9001, 21, 4}, {{}, 9, 9});
+}
+
 TEST(GpuConvolve, RefusesAFilterOutsideTheContract) {
   APOD_SKIP_WITHOUT_GPU();
   cuda::DeviceContext context;
