@@ -1,30 +1,21 @@
 #include "stages/library/reductions/tuned/centroids.hpp"
 #include "stages/library/reductions/tuned/segmented_reduce.cuh"
+#include "stages/library/reductions/tuned/staged_points.cuh"
 
 namespace apod::tuned {
 namespace {
 
-// A few lanes on a small object ask for part of a cache line at a time. This has the L2 cache fetch all of it at once.
-__device__ float load_with_its_line(const float* address) {
-  float value;
-  asm("ld.global.nc.L2::128B.f32 %0, [%1];" : "=f"(value) : "l"(address));
-  return value;
-}
-
 struct PointTerms {
-  using Term = float3;
   using Sum = reduction::Sums<double, 3>;
-  static constexpr int kLoads = 8;
-  static constexpr int kTermsPerLane = 16;
-  static constexpr int kBlocks = 7;
+  static constexpr int kTermsPerLane = reduction::StagedPoints::kPointsPerLane;
+  static constexpr int kBlocks = 8;
 
   Points points;
   MutablePoints centres;
 
-  __device__ Term load(std::size_t i) const {
-    return {load_with_its_line(points.x + i), load_with_its_line(points.y + i), load_with_its_line(points.z + i)};
+  __device__ Sum sum_round(reduction::Span round, reduction::Span piece, const reduction::Slot& slot) const {
+    return reduction::sum_staged<reduction::kReduceThreads>(points, round, piece, slot);
   }
-  __device__ static void add(Sum& sum, const Term& point) { sum += {{point.x, point.y, point.z}}; }
   __device__ void finish(int object, const Sum& sum, int size) const {
     const double weight = 1.0 / max(size, 1);
     centres.x[object] = sum.value[0] * weight;

@@ -1,8 +1,9 @@
 /// @file
 /// The centres of objects of any size, at the speed of memory.
 ///
-/// A large input is one pass over the points, shared evenly among warps (segmented_reduce.cuh), and its time is that of
-/// reading them. A small one is a single launch, and its time is that launch and two trips to memory.
+/// A large input is one pass over the points, shared evenly among warps (segmented_reduce.cuh), which copy them to
+/// shared memory as whole cache lines (staged_points.cuh). Its time is that of reading them. A small input is a single
+/// launch, and its time is that launch and two trips to memory.
 #pragma once
 
 #include <apod/context.hpp>

@@ -10,6 +10,12 @@
 
 namespace apod::tuned::reduction {
 
+/// The terms begin .. end - 1.
+struct Span {
+  unsigned begin;
+  unsigned end;
+};
+
 /// The part of a segment that lies in a partition.
 struct Piece {
   unsigned begin;
@@ -140,7 +146,12 @@ __device__ void reduce_partition(const Terms& terms, const Partition& partition,
     const unsigned piece_end = __shfl_sync(kAllLanes, ahead.end, slot.piece);
     const unsigned end = has_slot ? piece_end : 0;
     typename Terms::Sum sum{};
-    if (end > begin) sum = sum_strided(terms, begin, end, slot.rank, slot.width, slot.piece);
+    if constexpr (requires { &Terms::sum_round; }) {
+      const Span round{__shfl_sync(kAllLanes, ahead.begin, 0), __shfl_sync(kAllLanes, ahead.end, slot.pieces - 1)};
+      sum = terms.sum_round(round, {begin, end}, slot);
+    } else if (end > begin) {
+      sum = sum_strided(terms, begin, end, slot.rank, slot.width, slot.piece);
+    }
     sum = sum_over_piece(sum, slot);
 
     const bool starts = __ballot_sync(kAllLanes, ahead.starts) >> slot.piece & 1;

@@ -14,6 +14,10 @@
 ///       __device__ void finish(int segment, const Sum& sum, int size) const;  // called once for each segment
 ///     };
 ///
+/// In place of `Term`, `kLoads`, `load` and `add`, it may read the terms in its own way, as staged_points.cuh does:
+///
+///       __device__ Sum sum_round(Span round, Span piece, const Slot& slot) const;  // called by the whole warp
+///
 /// The order of the additions depends only on the offsets, so results are the same bit for bit on every run.
 #pragma once
 
@@ -30,14 +34,50 @@ constexpr int kReduceThreads = 128;
 constexpr int kFixUpThreads = 512;
 constexpr int kFixUpLanes = 8;
 
+/// How the path is cut: into long partitions, and then short ones.
+struct Cut {
+  unsigned steps;
+  unsigned long_steps;
+  unsigned short_steps;
+  unsigned long_partitions;
+  unsigned partitions;
+
+  __device__ unsigned first_step(unsigned partition) const {
+    const unsigned long_ones = min(partition, long_partitions);
+    return long_ones * long_steps + (partition - long_ones) * short_steps;
+  }
+  __device__ unsigned length(unsigned partition) const {
+    return min(partition < long_partitions ? long_steps : short_steps, steps - first_step(partition));
+  }
+  __device__ unsigned partition_of(unsigned step) const {
+    const unsigned long_ones = min(step / long_steps, long_partitions);
+    return long_ones + (long_ones < long_partitions ? 0 : (step - long_ones * long_steps) / short_steps);
+  }
+};
+
+/// Long partitions spend less of their time finding where they start. Short ones spread a small input over the card,
+/// which runs a `wave` of them at once, and keep it busy to the end of a large one.
+inline Cut cut_path(unsigned steps, unsigned wave) {
+  constexpr unsigned kShortest = 256;
+  constexpr unsigned kLongest = 4096;
+  constexpr unsigned kClosing = 1024;
+  constexpr unsigned kClosingWaves = 2;
+  const unsigned even_share = std::max((steps / wave / kWarpSize + 1) * kWarpSize, kShortest);
+  const bool one_wave = even_share <= kLongest;
+  const unsigned long_partitions = one_wave ? 0 : (steps - kClosingWaves * wave * kClosing) / kLongest;
+  const unsigned short_steps = one_wave ? even_share : kClosing;
+  const unsigned short_partitions = (steps - long_partitions * kLongest - 1) / short_steps + 1;
+  return {steps, kLongest, short_steps, long_partitions, long_partitions + short_partitions};
+}
+
 template <class Terms>
 __global__ void __launch_bounds__(kReduceThreads, Terms::kBlocks)
-    reduce_partitions(Terms terms, const int* offsets, unsigned segments, unsigned steps, unsigned partition_steps,
+    reduce_partitions(Terms terms, const int* offsets, unsigned segments, Cut cut,
                       Carries<typename Terms::Sum> carries) {
   const unsigned index = (blockIdx.x * kReduceThreads + threadIdx.x) / kWarpSize;
-  if (index > (steps - 1) / partition_steps) return;  // a whole warp leaves together
-  const unsigned first = index * partition_steps;
-  const Partition partition{offsets, segments, first, first + min(partition_steps, steps - first)};
+  if (index >= cut.partitions) return;  // a whole warp leaves together
+  const unsigned first = cut.first_step(index);
+  const Partition partition{offsets, segments, first, first + cut.length(index)};
   reduce_partition(terms, partition, index, carries);
 }
 
@@ -45,7 +85,7 @@ __global__ void __launch_bounds__(kReduceThreads, Terms::kBlocks)
 // block.
 template <class Terms>
 __global__ void __launch_bounds__(kFixUpThreads)
-    fix_up_carries(Terms terms, unsigned partitions, unsigned partition_steps, Carries<typename Terms::Sum> carries) {
+    fix_up_carries(Terms terms, Cut cut, Carries<typename Terms::Sum> carries) {
   using Sum = typename Terms::Sum;
   constexpr unsigned kLongChain = kFixUpThreads / kFixUpLanes;  // a block's partitions, so it meets at most one longer
   __shared__ unsigned long_partition;
@@ -57,8 +97,8 @@ __global__ void __launch_bounds__(kFixUpThreads)
 
   const unsigned rank = threadIdx.x % kFixUpLanes;
   const unsigned partition = (blockIdx.x * kFixUpThreads + threadIdx.x) / kFixUpLanes;
-  const Crossing mine = partition < partitions ? carries.closed[partition] : Crossing{-1};
-  const unsigned first = mine.segment >= 0 ? mine.first_step / partition_steps : partition;
+  const Crossing mine = partition < cut.partitions ? carries.closed[partition] : Crossing{-1};
+  const unsigned first = mine.segment >= 0 ? cut.partition_of(mine.first_step) : partition;
   const bool is_long = partition - first > kLongChain;
   const Sum sum =
       sum_over_lanes(sum_strided(pieces, is_long ? partition : first, partition, rank, kFixUpLanes), kFixUpLanes);
@@ -68,35 +108,28 @@ __global__ void __launch_bounds__(kFixUpThreads)
   if (!__syncthreads_or(is_long)) return;  // the barrier also publishes long_partition
   const Crossing chain = carries.closed[long_partition];
   const Sum total = sum_over_block<kFixUpThreads>(
-      sum_strided(pieces, chain.first_step / partition_steps, long_partition, threadIdx.x, kFixUpThreads));
+      sum_strided(pieces, cut.partition_of(chain.first_step), long_partition, threadIdx.x, kFixUpThreads));
   if (threadIdx.x == 0) finish(long_partition, chain, total);
 }
 
 /// Queues the sums of `count` terms, one for each of the `objects`.
 template <class Terms>
 void reduce(const Terms& terms, int count, Segments objects, Context& context) {
-  // Short partitions spread a small input over the card. Long ones spend less of their time finding where they start.
-  constexpr unsigned kShortestPartition = 256;
-  constexpr unsigned kLongestPartition = 4096;
   // As many as a card of 128 multiprocessors runs at once: a few more would leave it nearly idle for a second wave.
-  constexpr unsigned kPartitionsWanted = 128 * Terms::kBlocks * kReduceThreads / kWarpSize;
-  const auto [offsets, segments] = objects;
-  if (segments == 0) return;
-  const unsigned steps = static_cast<unsigned>(count) + segments;
-  const unsigned partition_steps =
-      std::clamp((steps / kPartitionsWanted / kWarpSize + 1) * kWarpSize, kShortestPartition, kLongestPartition);
-  const unsigned partitions = (steps - 1) / partition_steps + 1;
+  constexpr unsigned kWave = 128 * Terms::kBlocks * kReduceThreads / kWarpSize;
+  if (objects.count == 0) return;
+  const Cut cut = cut_path(static_cast<unsigned>(count) + objects.count, kWave);
+  const unsigned partitions = cut.partitions;
 
   using Sum = typename Terms::Sum;
   const Carries<Sum> carries{context.scratch<Sum>(partitions), context.scratch<Sum>(partitions),
                              context.scratch<Crossing>(partitions)};
   const auto blocks = [&](unsigned partitions_each) { return (partitions - 1) / partitions_each + 1; };
   const cudaStream_t stream = context.stream();
-  reduce_partitions<<<blocks(kReduceThreads / kWarpSize), kReduceThreads, 0, stream>>>(terms, offsets, segments, steps,
-                                                                                       partition_steps, carries);
+  reduce_partitions<<<blocks(kReduceThreads / kWarpSize), kReduceThreads, 0, stream>>>(terms, objects.offsets,
+                                                                                       objects.count, cut, carries);
   if (partitions > 1) {
-    fix_up_carries<<<blocks(kFixUpThreads / kFixUpLanes), kFixUpThreads, 0, stream>>>(terms, partitions,
-                                                                                      partition_steps, carries);
+    fix_up_carries<<<blocks(kFixUpThreads / kFixUpLanes), kFixUpThreads, 0, stream>>>(terms, cut, carries);
   }
   cuda::check(cudaGetLastError(), "launching a segmented sum");
 }

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 
 #include "common/cuda/device_context.hpp"
 #include "common/tests/support/support.hpp"
@@ -8,6 +9,7 @@
 #include "stages/03_segmented_reductions/problems/object_moments/trial.hpp"
 #include "stages/library/reductions/tuned/centroids.hpp"
 #include "stages/library/reductions/tuned/object_moments.hpp"
+#include "stages/library/spatial/tests/gpu/guarded.hpp"
 
 namespace apod {
 namespace {
@@ -40,18 +42,18 @@ void poison(const cuda::DeviceArray<T>& array) {
   cuda::check(cudaMemset(array.data(), 0xff, array.size() * sizeof(T)));
 }
 
-// Centroids of the trial's points, which are placed `misalignment` floats past an aligned address.
-PointSet centres_on_gpu(const CentroidsCall& io, int misalignment) {
-  ObjectSet padded;
-  padded.add(PointSet(misalignment).view());
-  padded.add(io.points.view());
-  const cuda::DevicePoints points(padded.points().view());
+// Centroids of the trial's points, which are placed so many floats past an aligned address, axis by axis.
+PointSet centres_on_gpu(const CentroidsCall& io, std::array<int, 3> misalignment) {
+  const Points host = io.points.view();
+  const testing::Guarded<float> x(std::span(host.x, host.count), misalignment[0]);
+  const testing::Guarded<float> y(std::span(host.y, host.count), misalignment[1]);
+  const testing::Guarded<float> z(std::span(host.z, host.count), misalignment[2]);
   const cuda::DeviceArray<int> offsets(io.offsets.view());
   const cuda::DevicePoints centres(io.objects().count);
   for (const auto* axis : {&centres.x, &centres.y, &centres.z}) poison(*axis);
   cuda::DeviceContext context;
-  tuned::centroids(slice(points.view(), misalignment, points.view().count), {offsets.data(), io.objects().count},
-                   centres.edit(), context);
+  tuned::centroids({x.data(), y.data(), z.data(), host.count}, {offsets.data(), io.objects().count}, centres.edit(),
+                   context);
   PointSet result;
   result.x = centres.x.download();
   result.y = centres.y.download();
@@ -63,13 +65,15 @@ void expect_right_and_repeatable_centroids(const Shape& shape) {
   Random random(1, shape.name);
   const std::vector<int> offsets = datasets::offsets_of(shape.sizes(random));
   CentroidsTrial trial(datasets::scattered_objects(random, offsets, shape.centre), offsets);
-  const PointSet centres = centres_on_gpu(trial.arguments(), 0);
+  const PointSet centres = centres_on_gpu(trial.arguments(), {0, 0, 0});
   trial.arguments().centres.assign(centres.view());
   Sample all(random, 1e15);
   EXPECT_EQ(trial.check(all), std::nullopt);
 
-  const PointSet again = centres_on_gpu(trial.arguments(), 1);
-  EXPECT_TRUE(again.x == centres.x && again.y == centres.y && again.z == centres.z);
+  for (const std::array<int, 3> misalignment : {std::array{31, 3, 7}, {0, 1, 2}}) {
+    const PointSet again = centres_on_gpu(trial.arguments(), misalignment);
+    EXPECT_TRUE(again.x == centres.x && again.y == centres.y && again.z == centres.z);
+  }
 }
 
 std::vector<Moments> moments_on_gpu(const ObjectMomentsCall& io) {
