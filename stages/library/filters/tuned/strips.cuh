@@ -92,18 +92,24 @@ __global__ void __launch_bounds__(kThreads, kSize <= 9 ? 4 : 3)
   };
 
   Lines<kReach> lines;
-  float sums[2 * kReach + kLines][kQuad] = {};
-#pragma unroll 1
-  for (int line = first; line < last; line += kLines) {
+  const auto load = [&](int line, bool starts_inside) {
 #pragma unroll
     for (int i = 0; i < kLines; ++i, in += grids.columns) {
-      if (i > 0 || line >= 0) lines.load(i, in, left, grids.columns);
+      if (i > 0 || starts_inside) lines.load(i, in, left, grids.columns);
       if (line < last - kAhead) asm volatile("prefetch.global.L2 [%0];" ::"l"(in + kAhead * grids.columns));
     }
+  };
+  float sums[2 * kReach + kLines][kQuad] = {};
+  load(first, first >= 0);
+#pragma unroll 1
+  for (int line = first;;) {
     lines.add_to(sums, filter.weights);
 #pragma unroll
     for (int i = 0; i < kLines; ++i) store(sums[i], line + i - kReach >= top);
     move_up(sums);
+    line += kLines;
+    if (line >= last) break;
+    load(line, true);
   }
 #pragma unroll
   for (int i = 0; i < kReach; ++i) store(sums[i], last - kReach + i >= top && last - kReach + i < bottom);
