@@ -123,10 +123,13 @@ __global__ void __launch_bounds__(kThreads) find_runs(Queries queries, Points ta
   const int begin = slice * slices.length;
   const int length = min(slices.length, targets.count - begin);
 
+  const unsigned warp_row = first_row + threadIdx.x / kWarpSize * kWarpSize * kThreadQueries;
+  const auto row_of = [&](int q) { return warp_row + q * kWarpSize + threadIdx.x % kWarpSize; };
+
   float3 points[kThreadQueries];
   Best leaders[kThreadQueries];
 #pragma unroll
-  for (int q = 0; q < kThreadQueries; ++q) points[q] = queries[min(first_row + q * kThreads + threadIdx.x, rows - 1U)];
+  for (int q = 0; q < kThreadQueries; ++q) points[q] = queries[min(row_of(q), rows - 1U)];
   for (int left = length; left > 0; left -= kTile) {
     const int first = begin + (length - left);
 #pragma unroll
@@ -135,12 +138,12 @@ __global__ void __launch_bounds__(kThreads) find_runs(Queries queries, Points ta
       tile[i + threadIdx.x] = {target.x, target.y, target.z, 0};
     }
     __syncthreads();  // the tile is whole before anyone reads it
-    measure_tile(points, tile, first, min(left, kTile), leaders);
+    if (warp_row < static_cast<unsigned>(rows)) measure_tile(points, tile, first, min(left, kTile), leaders);
     __syncthreads();  // everyone is done with the tile before it is refilled
   }
 #pragma unroll
   for (int q = 0; q < kThreadQueries; ++q) {
-    const std::size_t row = first_row + q * kThreads + threadIdx.x;
+    const std::size_t row = row_of(q);
     if (row < static_cast<std::size_t>(rows)) runs[row * slices.count + slice] = leaders[q];
   }
 }
