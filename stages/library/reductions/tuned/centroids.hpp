@@ -13,7 +13,8 @@
 namespace apod::tuned {
 
 /// As the contract <apod/centroids.hpp> says. It sums in double, in an order that only the offsets decide, and only
-/// queues work on the context's stream. The arrays need no alignment. Pass offsets from outside through check_offsets.
+/// queues work on the context's stream. The arrays need no alignment, but it is up to a third slower where the three
+/// axes lie differently within 16 bytes. Pass offsets from outside through check_offsets.
 void centroids(Points points, Segments objects, MutablePoints centres, Context& context);
 
 }  // namespace apod::tuned

@@ -59,12 +59,11 @@ struct Cut {
 /// which runs a `wave` of them at once, and keep it busy to the end of a large one.
 inline Cut cut_path(unsigned steps, unsigned wave) {
   constexpr unsigned kShortest = 256;
-  constexpr unsigned kLongest = 4096;
+  constexpr unsigned kLongest = 3072;
   constexpr unsigned kClosing = 1024;
-  constexpr unsigned kClosingWaves = 2;
   const unsigned even_share = std::max((steps / wave / kWarpSize + 1) * kWarpSize, kShortest);
   const bool one_wave = even_share <= kLongest;
-  const unsigned long_partitions = one_wave ? 0 : (steps - kClosingWaves * wave * kClosing) / kLongest;
+  const unsigned long_partitions = one_wave ? 0 : (steps - wave * kClosing) / kLongest;
   const unsigned short_steps = one_wave ? even_share : kClosing;
   const unsigned short_partitions = (steps - long_partitions * kLongest - 1) / short_steps + 1;
   return {steps, kLongest, short_steps, long_partitions, long_partitions + short_partitions};

@@ -14,6 +14,20 @@
 
 namespace apod::tuned::reduction {
 
+/// Starts to copy 16 bytes that will not be read again. The L2 cache drops them first, and so keeps the results until
+/// their lines are full.
+__device__ inline void copy_quad_once(float* shared, const float* global) {
+#if __CUDA_ARCH__ >= 800
+  std::uint64_t policy;
+  asm("createpolicy.fractional.L2::evict_first.b64 %0, 1.0;" : "=l"(policy));
+  const auto address = static_cast<unsigned>(__cvta_generic_to_shared(shared));
+  asm volatile("cp.async.cg.shared.global.L2::cache_hint [%0], [%1], 16, %2;" ::"r"(address), "l"(global), "l"(policy)
+               : "memory");
+#else
+  __pipeline_memcpy_async(shared, global, sizeof(float4));
+#endif
+}
+
 /// A warp's copy of up to kPoints consecutive points.
 class StagedPoints {
  public:
@@ -28,11 +42,6 @@ class StagedPoints {
     constexpr unsigned kQuad = 4;
     const unsigned lane = threadIdx.x % kWarpSize;
     const float* axes[] = {points.x, points.y, points.z};
-    const auto copy = [&](unsigned i, std::size_t bytes) {
-#pragma unroll
-      for (int axis = 0; axis < 3; ++axis)
-        __pipeline_memcpy_async(room + axis * kAxisFloats + i, axes[axis] + (first_ + i), bytes);
-    };
     const unsigned phase = phase_of(points.x);
     const bool aligned_alike = ((phase ^ phase_of(points.y)) | (phase ^ phase_of(points.z))) % kQuad == 0;
     const bool by_quads = aligned_alike && span.begin >= kLineFloats && span.end + kQuad <= points.count;
@@ -46,11 +55,17 @@ class StagedPoints {
     if (by_quads) {
 #pragma unroll 1
       for (unsigned i = lane * kQuad; i < span.end - first_; i += kWarpSize * kQuad) {
-        if (i + kQuad > lead) copy(i, sizeof(float4));
+        if (i + kQuad <= lead) continue;
+#pragma unroll
+        for (int axis = 0; axis < 3; ++axis) copy_quad_once(room + axis * kAxisFloats + i, axes[axis] + (first_ + i));
       }
     } else {
 #pragma unroll 1
-      for (unsigned i = lane; i < span.end - first_; i += kWarpSize) copy(i, sizeof(float));
+      for (unsigned i = lane; i < span.end - first_; i += kWarpSize) {
+#pragma unroll
+        for (int axis = 0; axis < 3; ++axis)
+          __pipeline_memcpy_async(room + axis * kAxisFloats + i, axes[axis] + (first_ + i), sizeof(float));
+      }
     }
     __pipeline_commit();
     __pipeline_wait_prior(0);
