@@ -70,8 +70,11 @@ __device__ __forceinline__ void move_up(float (&sums)[kRows][kQuad]) {
   }
 }
 
+/// The blocks that a multiprocessor must have registers for.
+constexpr int resident_blocks(int size) { return size <= 9 ? 4 : 3; }
+
 template <int kSize>
-__global__ void __launch_bounds__(kThreads, kSize <= 9 ? 4 : 3)
+__global__ void __launch_bounds__(kThreads, resident_blocks(kSize))
     sweep(Grids grids, const __grid_constant__ Filter filter, float* smoothed, Layout layout) {
   constexpr int kReach = kSize / 2;
   const unsigned strip = blockIdx.x / layout.bands * kThreads + threadIdx.x;
