@@ -5,6 +5,7 @@
 namespace apod::tuned {
 namespace {
 
+template <bool kDropFirst>
 struct PointTerms {
   using Sum = reduction::Sums<double, 3>;
   static constexpr int kTermsPerLane = reduction::StagedPoints::kPointsPerLane;
@@ -14,7 +15,7 @@ struct PointTerms {
   MutablePoints centres;
 
   __device__ Sum sum_round(reduction::Span round, reduction::Span piece, const reduction::Slot& slot) const {
-    return reduction::sum_staged<reduction::kReduceThreads>(points, round, piece, slot);
+    return reduction::sum_staged<reduction::kReduceThreads, kDropFirst>(points, round, piece, slot);
   }
   __device__ void finish(int object, const Sum& sum, int size) const {
     const double weight = 1.0 / max(size, 1);
@@ -64,8 +65,11 @@ void centroids(Points points, Segments objects, MutablePoints centres, Context& 
   if (objects.count <= kFewObjects && points.count <= kFewPoints) {
     centre_axis<<<dim3(objects.count, 3), kAxisThreads, 0, context.stream()>>>(points, objects.offsets, centres);
     cuda::check(cudaGetLastError(), "launching centroids");
+  } else if (points.count / objects.count < PointTerms<false>::kTermsPerLane) {
+    // With a lane for each object, a round writes a whole line of results, and the cache needs no advice.
+    reduction::reduce(PointTerms<false>{points, centres}, points.count, objects, context);
   } else {
-    reduction::reduce(PointTerms{points, centres}, points.count, objects, context);
+    reduction::reduce(PointTerms<true>{points, centres}, points.count, objects, context);
   }
 }
 

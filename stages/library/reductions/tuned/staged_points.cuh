@@ -38,7 +38,8 @@ class StagedPoints {
   using Room = float[3 * kAxisFloats];
 
   /// The whole warp must call it, with a room of its own that is aligned as a cache line.
-  __device__ StagedPoints(Points points, Span span, Room& room) : room_(room), first_(span.begin) {
+  /// With `drop_first`, it copies as copy_quad_once does.
+  __device__ StagedPoints(Points points, Span span, Room& room, bool drop_first) : room_(room), first_(span.begin) {
     constexpr unsigned kQuad = 4;
     const unsigned lane = threadIdx.x % kWarpSize;
     const float* axes[] = {points.x, points.y, points.z};
@@ -57,7 +58,11 @@ class StagedPoints {
       for (unsigned i = lane * kQuad; i < span.end - first_; i += kWarpSize * kQuad) {
         if (i + kQuad <= lead) continue;
 #pragma unroll
-        for (int axis = 0; axis < 3; ++axis) copy_quad_once(room + axis * kAxisFloats + i, axes[axis] + (first_ + i));
+        for (int axis = 0; axis < 3; ++axis) {
+          float* to = room + axis * kAxisFloats + i;
+          const float* from = axes[axis] + (first_ + i);
+          drop_first ? copy_quad_once(to, from) : __pipeline_memcpy_async(to, from, sizeof(float4));
+        }
       }
     } else {
 #pragma unroll 1
@@ -94,7 +99,7 @@ class StagedPoints {
 };
 
 /// This lane's share of its `piece` of a `round`, in a block of kThreads. The whole warp must call it.
-template <int kThreads>
+template <int kThreads, bool kDropFirst>
 __device__ Sums<double, 3> sum_staged(Points points, Span round, Span piece, const Slot& slot) {
   __shared__ __align__(128) StagedPoints::Room rooms[kThreads / kWarpSize];
   // After a shuffle, the compiler keeps the address rather than work it out again for every use.
@@ -102,7 +107,7 @@ __device__ Sums<double, 3> sum_staged(Points points, Span round, Span piece, con
   Sums<double, 3> sum{};
   for (unsigned first = round.begin; first < round.end; first += StagedPoints::kPoints) {
     const unsigned last = min(first + StagedPoints::kPoints, round.end);
-    const StagedPoints staged(points, {first, last}, room);
+    const StagedPoints staged(points, {first, last}, room, kDropFirst);
     staged.add(sum, {max(piece.begin, first), max(min(piece.end, last), first)}, slot);
   }
   return sum;
