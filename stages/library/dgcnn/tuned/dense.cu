@@ -54,7 +54,8 @@ void apply_dense(const float* vectors, int count, int width, Layer layer, Activa
   constexpr int kColumnsPerWarp = 8 * kLanes;
   const int warps = std::min(kMostDenseWarps, (width + kColumnsPerWarp - 1) / kColumnsPerWarp);
   const std::size_t patches = std::size_t((count + kPatch - 1) / kPatch) * ((layer.outputs + kPatch - 1) / kPatch);
-  launch_chained<dense_patches>({patches, warps * kLanes}, context.stream(), vectors, count, width, layer, activation, outputs);
+  launch_chained<dense_patches>({patches, warps * kLanes}, context.stream(), vectors, count, width, layer, activation,
+                                outputs);
 }
 
 }  // namespace apod::tuned::dgcnn

@@ -108,9 +108,8 @@ struct Destination {
 };
 
 // A block takes 64 outputs for a stretch of one cloud, so the lines that it gathers soon lie in its L1 cache.
-__global__ void __launch_bounds__(kGatherThreads, 2)
-    gather(PackedFeatures features, Graph graph, PackedLayer layer, Projections projections,
-           int stretches, Destination out) {
+__global__ void __launch_bounds__(kGatherThreads, 2) gather(PackedFeatures features, Graph graph, PackedLayer layer,
+                                                            Projections projections, int stretches, Destination out) {
   __shared__ __align__(16) float terms[3][kBandRows];  // for each output: both units, and the offset
   const int bands = projections.layer_bands / 2;
   const int band = blockIdx.x / stretches % bands;
@@ -171,14 +170,16 @@ void convolve_edges(const PackedFeatures& features, Graph graph, const PackedLay
   const int bands = bands_for(layer.layer.outputs);
   const int rows = features.bands * kBandRows;
   const Projections projections{context.scratch<uint4>(clouds * 2 * bands * rows * kRowWords), 2 * bands, rows};
-  launch_chained<project>({clouds * features.bands * bands, kProjectWarps * kLanes}, context.stream(), features, layer.matrix, projections);
+  launch_chained<project>({clouds * features.bands * bands, kProjectWarps * kLanes}, context.stream(), features,
+                          layer.matrix, projections);
 
   // The fewer stretches a cloud is cut into, the more each reuses. Cut it only until the card is full.
   const std::size_t processors = cuda::attribute(cudaDevAttrMultiProcessorCount);
   int stretches = 1;
   while (stretches * kGatherPoints < features.points && clouds * bands * stretches <= processors) stretches *= 2;
   const bool aligned = reinterpret_cast<std::uintptr_t>(convolved) % 16 == 0 && stride % 4 == 0;
-  launch_chained<gather>({clouds * bands * stretches, kGatherThreads}, context.stream(), features, graph, layer, projections, stretches, Destination{convolved, stride, aligned});
+  launch_chained<gather>({clouds * bands * stretches, kGatherThreads}, context.stream(), features, graph, layer,
+                         projections, stretches, Destination{convolved, stride, aligned});
 }
 
 }  // namespace apod::tuned::dgcnn

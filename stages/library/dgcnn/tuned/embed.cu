@@ -1,6 +1,7 @@
 // The wide layer for any card, pooled while its products are still in registers. Outputs are the rows of the product
-// and points its columns, so pooling is mostly within a lane. The time goes to the products and to feeding them from the
-// L2 cache. Two small blocks on a multiprocessor beat one large one: one multiplies while the other starts or pools.
+// and points its columns, so pooling is mostly within a lane. The time goes to the products and to feeding them from
+// the L2 cache. Two small blocks on a multiprocessor beat one large one: one multiplies while the other starts or
+// pools.
 #include <cuda_pipeline_primitives.h>
 #include <math_constants.h>
 
@@ -52,7 +53,8 @@ __device__ __forceinline__ void multiply_staged(const PackedMatrix& weights, int
     __syncthreads();  // this group is in, and everyone is done with the last, whose stage is refilled next
     fetch(group + kStages - 1);
     const uint4* stage = stages + group % kStages * kStageWords + lane_id();
-    load_and_multiply(stage + warp % kLayerBands * kGroupWords, stage + (kLayerBands + warp / kLayerBands) * kGroupWords, split, sums);
+    load_and_multiply(stage + warp % kLayerBands * kGroupWords,
+                      stage + (kLayerBands + warp / kLayerBands) * kGroupWords, split, sums);
   };
   for (int group = 0; group < kStages - 1; ++group) fetch(group);
   if (weights.split) return multiply_stage(0, true);
@@ -107,19 +109,26 @@ __global__ void __launch_bounds__(kEmbedThreads, 2)
   points_left >= kBandRows ? pool(kBandRows) : pool(points_left);  // the first is compiled with no tests
 }
 
-__global__ void join_bands(Features features, int outputs, PartialPools pools, float* pooled) {
+// A thread joins the parts of one output of one cloud, in a fixed order.
+__global__ void join_parts(Features features, int outputs, PartialPools pools, float* pooled) {
   follow_chain();
   const std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
-  if (i < std::size_t(features.clouds) * outputs) join_parts(pools, features.points, outputs, i, pooled);
+  const std::size_t cloud = i / outputs;
+  const int output = i % outputs;
+  if (cloud >= features.clouds) return;
+  float maximum = -CUDART_INF_F;
+  float total = 0;
+#pragma unroll 8
+  for (int part = 0; part < pools.parts; ++part) {
+    const float2 partial = pools.values[(cloud * pools.parts + part) * outputs + output];
+    maximum = fmaxf(maximum, partial.x);
+    total += partial.y;
+  }
+  pooled[2 * cloud * outputs + output] = isnan(total) ? total : maximum;  // fmaxf passes over NaN
+  pooled[(2 * cloud + 1) * outputs + output] = total / features.points;
 }
 
-// A kit that was built for older cards keeps to their instructions.
-bool on_hopper() { return architecture_of<join_bands>() == 90 && cuda::attribute(cudaDevAttrComputeCapabilityMajor) == 9; }
-
-}  // namespace
-
-void embed_and_pool(Features features, Layer layer, float* pooled, Context& context) {
-  if (on_hopper() && hopper::can_embed(features, layer)) return hopper::embed(features, layer, pooled, context);
+PartialPools embed_by_bands(Features features, Layer layer, Context& context) {
   const PackedFeatures points = pack_features(features, features.channels, context);
   const PackedLayer weights = pack_layer(layer, Acts::kOnPoints, Lifetime::kScratch, context);
   const std::size_t clouds = features.clouds;
@@ -132,8 +141,22 @@ void embed_and_pool(Features features, Layer layer, float* pooled, Context& cont
       (clouds * points.bands + kPointBands - 1) / kPointBands * ((layer_bands + kLayerBands - 1) / kLayerBands);
   launch_chained<embed_bands>({blocks, kEmbedThreads, kStages * kStageWords * sizeof(uint4)}, context.stream(), points,
                               weights, offsets, layer_bands, partials);
-  launch_chained<join_bands>({(clouds * layer.outputs + kPoolThreads - 1) / kPoolThreads, kPoolThreads}, context.stream(),
-                             features, layer.outputs, PartialPools{partials, points.bands}, pooled);
+  return {partials, points.bands};
+}
+
+// A kit that was built for older cards keeps to their instructions.
+bool on_hopper() {
+  return architecture_of<join_parts>() == 90 && cuda::attribute(cudaDevAttrComputeCapabilityMajor) == 9;
+}
+
+}  // namespace
+
+void embed_and_pool(Features features, Layer layer, float* pooled, Context& context) {
+  const PartialPools pools = on_hopper() && hopper::can_embed(features, layer)
+                                 ? hopper::embed(features, layer, context)
+                                 : embed_by_bands(features, layer, context);
+  const std::size_t blocks = (std::size_t(features.clouds) * layer.outputs + kPoolThreads - 1) / kPoolThreads;
+  launch_chained<join_parts>({blocks, kPoolThreads}, context.stream(), features, layer.outputs, pools, pooled);
 }
 
 }  // namespace apod::tuned::dgcnn

@@ -9,8 +9,7 @@ void knn_graph(Features features, int k, int* neighbours, Context& context) {
   apod::dgcnn::check_features(features);
   apod::dgcnn::check_enough_points(features.points, k);
   if (features.clouds == 0) return;
-  dgcnn::find_neighbours(dgcnn::pack_features(features, features.channels, context), k,
-                         neighbours, context);
+  dgcnn::find_neighbours(dgcnn::pack_features(features, features.channels, context), k, neighbours, context);
 }
 
 void edge_conv(Features features, Graph graph, Layer layer, float* convolved, Context& context) {

@@ -2,9 +2,9 @@
 /// The tuned steps of a graph network. Each meets its contract, only queues work on the context's stream, and gives
 /// the same bits on every run. Each throws InputError for sizes that its contract rules out.
 ///
-/// Beyond the contracts: a few far points, or a far origin, cost no precision; up to 16 channels are multiplied in
-/// nearly single precision; and NaN or infinity spoils only its own cloud, whose outputs become NaN and whose graph
-/// stays in range.
+/// Beyond the contracts: in graphs and convolutions, a few far points or a far origin cost no precision; up to 16
+/// channels are multiplied in nearly single precision; and NaN or infinity spoils only its own cloud, whose outputs
+/// become NaN and whose graph stays in range.
 #pragma once
 
 #include <apod/context.hpp>

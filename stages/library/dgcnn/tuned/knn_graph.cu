@@ -3,7 +3,8 @@
 // Products are cheap and choosing is dear, so a warp scores all candidates twice. The first pass keeps only the best
 // score in each of 64 classes of candidates. Those belong to 64 different points, so the k-th best of them is a bar
 // that the true k nearest all reach, and few others do: about 24 points for k = 20, however large the cloud. The second
-// pass lists those few, and ranks them. With 64 channels, the time goes to products and to choosing about equally.
+// pass lists those few, and ranks them. With 64 channels, products take half the time, listing a quarter and
+// ranking a sixth. Registers allow only two warps a scheduler, so little of the three overlaps.
 #include "stages/library/dgcnn/tuned/shortlist.cuh"
 #include "stages/library/spatial/tuned/chain.cuh"
 
@@ -47,15 +48,15 @@ __device__ __forceinline__ void find_bounds(const RowProducts (&winners)[kStepTi
 // A point's class is its place in its band. The bands' first halves come first, and their winners wait in `shelf`
 // meanwhile, which leaves more registers for the products.
 template <class Channels>
-__device__ __forceinline__ void find_class_winners(Scorer<Channels>& scorer, float* shelf, RowProducts (&winners)[kStepTiles]) {
+__device__ __forceinline__ void find_class_winners(Scorer<Channels>& scorer, float* shelf,
+                                                   RowProducts (&winners)[kStepTiles]) {
   constexpr int kHalfClasses = kStepTiles * kLaneScores;
-  constexpr int kUnroll = K & 16 ? 2 : 1;
 #pragma unroll 1
   for (int half = 0; half < 2; ++half) {
     float best[kHalfClasses];
 #pragma unroll
     for (float& score : best) score = -CUDART_INF_F;
-#pragma unroll kUnroll
+#pragma unroll 1
     for (int step = half; step < scorer.steps(); step += 2) {
       StepScores scores;
       scorer.score(step, step + 2 < scorer.steps() ? step + 2 : 1 - half, scores);
@@ -67,7 +68,8 @@ __device__ __forceinline__ void find_class_winners(Scorer<Channels>& scorer, flo
   }
 #pragma unroll
   for (int i = 0; i < 2 * kHalfClasses; ++i) {
-    winners[i / kLaneScores % kStepTiles][i / kHalfClasses * kLaneScores + i % kLaneScores] = shelf[i * kLanes + lane_id()];
+    winners[i / kLaneScores % kStepTiles][i / kHalfClasses * kLaneScores + i % kLaneScores] =
+        shelf[i * kLanes + lane_id()];
   }
   __syncwarp();  // the shelf is free
 }
@@ -83,7 +85,8 @@ __global__ void __launch_bounds__(kMostWarps* kLanes, 1) choose_neighbours(Packe
 
   Scorer<Channels> scorer(features, cloud, own_step);
   RowProducts winners[kStepTiles];
-  find_class_winners(scorer, reinterpret_cast<float*>(candidates + threadIdx.x / kLanes * shortlist_room(k) * kListStride), winners);
+  find_class_winners(
+      scorer, reinterpret_cast<float*>(candidates + threadIdx.x / kLanes * shortlist_room(k) * kListStride), winners);
   ScoreBounds bounds[kStepTiles];
   find_bounds(winners, k, bounds);
 

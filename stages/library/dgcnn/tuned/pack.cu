@@ -60,7 +60,8 @@ __device__ unsigned centre_cloud(Source source, int cloud, const PackedFeatures&
     float sample[9];
 #pragma unroll
     for (int i = 0; i < 9; ++i) {
-      sample[i] = source.values[(std::size_t(cloud) * out.points + std::size_t(i) * out.points / 9) * source.stride + channel];
+      sample[i] =
+          source.values[(std::size_t(cloud) * out.points + std::size_t(i) * out.points / 9) * source.stride + channel];
     }
     const auto of_third = [&](int i) { return median_of(sample[i], sample[i + 3], sample[i + 6]); };
     const float centre = median_of(of_third(0), of_third(1), of_third(2));
@@ -129,7 +130,8 @@ __device__ void expect_band(Source source, const PackedFeatures& out) {
   constexpr int kLineFloats = 32;
   const int point = blockIdx.x % out.bands * kBandRows + threadIdx.x / kQuadLanes;
   const float* values = source.values + (std::size_t(blockIdx.x / out.bands) * out.points + point) * source.stride;
-  for (int c = threadIdx.x % kQuadLanes * kLineFloats; c < out.channels && point < out.points; c += kQuadLanes * kLineFloats) {
+  for (int c = threadIdx.x % kQuadLanes * kLineFloats; c < out.channels && point < out.points;
+       c += kQuadLanes * kLineFloats) {
     asm volatile("prefetch.global.L2 [%0];" ::"l"(values + c));
   }
 }
@@ -157,7 +159,8 @@ __global__ void __launch_bounds__(kGroupWords, 4) repack_misfits(Source source, 
   const float best = factor_for(__uint_as_float(reach));
   const bool fits = finite && best >= guess && best <= guess * kHeadroom;
   if (!fits) pack_band(source, finite ? out.channels : 0, finite ? best : 0, out);
-  if (threadIdx.x == 0 && blockIdx.x % out.bands == 0) out.units[cloud] = finite ? 1 / (fits ? guess : best) : CUDART_NAN_F;
+  if (threadIdx.x == 0 && blockIdx.x % out.bands == 0)
+    out.units[cloud] = finite ? 1 / (fits ? guess : best) : CUDART_NAN_F;
 }
 
 // A warp packs a tile. Only the sign of a scale goes into the halves: the maximum over neighbours needs no more.
@@ -224,7 +227,8 @@ PackedLayer pack_layer(Layer layer, Acts acts, Lifetime lifetime, Context& conte
   const int bands = bands_for(layer.outputs);
   const PackedLayer packed{allocate_matrix(parts * bands, channels, lifetime, context),
                            allocate<float>(parts * bands * kBandRows, lifetime, context), layer};
-  launch_chained<pack_weights>({std::size_t(parts) * bands * kBandTiles, kLanes}, context.stream(), packed, channels, bands);
+  launch_chained<pack_weights>({std::size_t(parts) * bands * kBandTiles, kLanes}, context.stream(), packed, channels,
+                               bands);
   return packed;
 }
 

@@ -29,20 +29,4 @@ class Pool {
   float magnitude_ = 0;
 };
 
-/// Joins the parts of output `i`, counting through the clouds, in a fixed order.
-__device__ inline void join_parts(PartialPools pools, int points, int outputs, std::size_t i, float* pooled) {
-  const std::size_t cloud = i / outputs;
-  const int output = i % outputs;
-  float maximum = -INFINITY;
-  float total = 0;
-#pragma unroll 8
-  for (int part = 0; part < pools.parts; ++part) {
-    const float2 partial = pools.values[(cloud * pools.parts + part) * outputs + output];
-    maximum = fmaxf(maximum, partial.x);
-    total += partial.y;
-  }
-  pooled[2 * cloud * outputs + output] = isnan(total) ? total : maximum;  // fmaxf passes over NaN
-  pooled[(2 * cloud + 1) * outputs + output] = total / points;
-}
-
 }  // namespace apod::tuned::dgcnn

@@ -5,9 +5,6 @@
 
 #include "stages/library/dgcnn/tuned/fragments.cuh"
 
-#ifndef K
-#define K 0
-#endif
 namespace apod::tuned::dgcnn {
 
 constexpr int kStepTiles = kBandTiles / 2;
@@ -28,7 +25,8 @@ struct StepWords {
 };
 
 // Three ways to multiply. Each is given this lane's words of a cloud and the queries' step. add() adds the products of
-// one step, and may fetch those of the next meanwhile. It calls `started` once it no longer needs the scores' first values.
+// one step, and may fetch those of the next meanwhile. It calls `started` once it no longer needs the scores' first
+// values.
 
 /// Any number of channels, fetched as they are needed.
 class AnyChannels {
@@ -55,7 +53,8 @@ class AnyChannels {
 template <int kGroups>
 class HeldChannels {
  public:
-  __device__ __forceinline__ HeldChannels(const uint4* words, const PackedMatrix& shape, int own_step) : words_{words, kGroups}, groups_(shape.groups) {
+  __device__ __forceinline__ HeldChannels(const uint4* words, const PackedMatrix& shape, int own_step)
+      : words_{words, kGroups}, groups_(shape.groups) {
 #pragma unroll
     for (int group = 0; group < kGroups; ++group) {
       load_tiles(words_.at(own_step, group), queries_[group]);
@@ -68,7 +67,7 @@ class HeldChannels {
   __device__ __forceinline__ void add(int, int next, StepScores& scores, Started started) {
 #pragma unroll
     for (int group = 0; group < kGroups; ++group) {
-      if ((K & 1 ? group > 0 : kGroups > 2 && group > 0) && group >= groups_) break;
+      if (kGroups > 2 && group > 0 && group >= groups_) break;  // never, but it keeps nvcc from putting all loads last
       multiply_group(queries_[group], points_[group], false, scores);
       load_tiles(words_.at(next, group), points_[group]);
       if (group == 0) started();
@@ -103,7 +102,8 @@ class FewChannels {
 #pragma unroll
     for (int j = 0; j < kStepTiles; ++j) {
 #pragma unroll
-      for (int i = 0; i < kStepTiles; i += 2) mma(scores[i] + 2 * j, scores[i + 1] + 2 * j, queries_[i / 2], points_[j]);
+      for (int i = 0; i < kStepTiles; i += 2)
+        mma(scores[i] + 2 * j, scores[i + 1] + 2 * j, queries_[i / 2], points_[j]);
     }
     started();
     fetch(next, lane_id() % 2);
@@ -112,7 +112,8 @@ class FewChannels {
  private:
   __device__ __forceinline__ void fetch(int step, int half) {
 #pragma unroll
-    for (int i = 0; i < kStepTiles; ++i) points_[i] = reinterpret_cast<const uint2*>(words_.at(step) + i * kLanes)[half];
+    for (int i = 0; i < kStepTiles; ++i)
+      points_[i] = reinterpret_cast<const uint2*>(words_.at(step) + i * kLanes)[half];
   }
 
   StepWords words_;
@@ -125,7 +126,8 @@ class Scorer {
  public:
   /// The queries are the points of step `own_step`.
   __device__ __forceinline__ Scorer(const PackedFeatures& features, int cloud, int own_step)
-      : channels_(features.matrix.words + word_of(features.matrix, std::size_t(cloud) * features.bands), features.matrix, own_step),
+      : channels_(features.matrix.words + word_of(features.matrix, std::size_t(cloud) * features.bands),
+                  features.matrix, own_step),
         handicaps_(features.handicaps + (std::size_t(cloud) * features.bands * kBandRows + column_of(0)) / 2),
         steps_(2 * features.bands) {
     fetch_handicaps(0);
@@ -149,11 +151,7 @@ class Scorer {
  private:
   __device__ __forceinline__ void fetch_handicaps(int step) {
 #pragma unroll
-    for (int j = 0; j < kStepTiles; ++j) {
-      if (K & 2) { const float2 two = *reinterpret_cast<const float2*>(handicaps_ + step * (kStepPoints / 2) + j); starts_[j] = {two.x, two.y, two.x, two.y}; }
-      else if (K & 4) { if (j % 2 == 0) { const float4 f = (handicaps_ - column_of(0) / 4)[step * (kStepPoints / 2) + j / 2]; starts_[j] = {f.x, f.y, f.x, f.y}; starts_[j + 1] = {f.z, f.w, f.z, f.w}; } }
-      else starts_[j] = handicaps_[step * (kStepPoints / 2) + j];
-    }
+    for (int j = 0; j < kStepTiles; ++j) starts_[j] = handicaps_[step * (kStepPoints / 2) + j];
   }
 
   Channels channels_;

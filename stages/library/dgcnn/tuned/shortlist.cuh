@@ -99,7 +99,8 @@ class Shortlists {
   /// `memory` is the whole block's.
   __device__ __forceinline__ Shortlists(Candidate* memory, int k, const ScoreBounds (&bounds)[kStepTiles])
       : memory_(reinterpret_cast<char*>(memory)),
-        start_((threadIdx.x / kLanes * shortlist_room(k) * kListStride + lane_id()) * sizeof(Candidate)), k_(k) {
+        start_((threadIdx.x / kLanes * shortlist_room(k) * kListStride + lane_id()) * sizeof(Candidate)),
+        k_(k) {
 #pragma unroll
     for (int tile = 0; tile < kStepTiles; ++tile) {
       ends_[tile] = end_of(0);
@@ -111,13 +112,6 @@ class Shortlists {
   /// Takes in those of a step's scores that reach their bars. This lane's first is that of point `first`.
   /// Even a store that no lane makes takes its turn, so one serves the better of two scores. Both seldom reach the bar.
   __device__ __forceinline__ void collect(const StepScores& scores, int first) {
-    if (!(K & 8)) {
-#pragma unroll
-      for (int i = 0; i < kLaneScores; ++i)
-#pragma unroll
-        for (int tile = 0; tile < kStepTiles; ++tile) offer(tile, {scores[tile][i], first + i});
-      return;
-    }
     bool both[kStepTiles] = {};
 #pragma unroll
     for (int i = 0; i < kLaneScores; i += 2) {
@@ -165,7 +159,8 @@ class Shortlists {
     for (int tile = 0; tile < kStepTiles; ++tile) own_counts |= (ends_[tile] - end_of(0)) / kStrideBytes << 8 * tile;
     unsigned counts = 0;
 #pragma unroll
-    for (int lane = 0; lane < kQuadLanes; ++lane) counts |= (from_quad(own_counts, lane) >> 8 * place & 255) << 8 * lane;
+    for (int lane = 0; lane < kQuadLanes; ++lane)
+      counts |= (from_quad(own_counts, lane) >> 8 * place & 255) << 8 * lane;
 
     __syncwarp();  // the lists are written
     QueryLists lists(own() - place + place * kLanes, counts, top_);

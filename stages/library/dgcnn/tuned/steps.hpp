@@ -19,8 +19,8 @@ constexpr int bands_for(int rows) { return (rows + kBandRows - 1) / kBandRows; }
 /// Rows of halves, in the order that the lanes of a warp hand them to the Tensor Cores (fragments.cuh).
 struct PackedMatrix {
   uint4* words;
-  int groups;    ///< Of 32 channels.
-  bool split;    ///< There are at most 16 channels, and the group's other half holds what rounding took from them.
+  int groups;  ///< Of 32 channels.
+  bool split;  ///< There are at most 16 channels, and the group's other half holds what rounding took from them.
 };
 
 /// Each cloud moved to a centre of its own, and scaled to fit half precision: x = centre + unit * packed.
@@ -28,7 +28,8 @@ struct PackedFeatures {
   PackedMatrix matrix;  ///< `bands` for each cloud. Rows past its last point are 0.
   float* centres;       ///< For each cloud and channel.
   float* units;         ///< For each cloud. NaN if any of its values is not finite.
-  float4* handicaps;    ///< For each two packed rows, twice over: minus half their squared lengths, or minus infinity past the last point.
+  float4* handicaps;    ///< For each two packed rows, twice over: minus half their squared lengths, or minus infinity
+                        ///< past the last point.
   int clouds;
   int points;
   int channels;

@@ -141,7 +141,8 @@ TEST(GpuGraphFeatures, KeepNanAndBadIndicesToTheirOwnCloudAndPoint) {
 TEST(GpuGraphFeatures, EmbedWideRowsOfAnyShapeAndSize) {
   APOD_SKIP_WITHOUT_GPU();
   Random random(6);
-  for (const auto& [batch, outputs] : {std::pair{dgcnn::Batch{2, 131, 508}, 131}, {{420, 3, 132}, 5}, {{1, 257, 260}, 65}}) {
+  for (const auto& [batch, outputs] :
+       {std::pair{dgcnn::Batch{2, 131, 508}, 131}, {{420, 3, 132}, 5}, {{1, 257, 260}, 65}}) {
     dgcnn::FeatureSet features = dgcnn::random_features(random, batch);
     for (int c = 0; c < batch.channels; ++c) features.values[c] *= 1e-12f;
     features.values.back() = INFINITY;
@@ -152,7 +153,8 @@ TEST(GpuGraphFeatures, EmbedWideRowsOfAnyShapeAndSize) {
     reference::embed(io.features.view(), io.layer.view(), expected.data());
     const std::size_t finite = expected.size() - (batch.clouds == 1 ? 0 : 2 * outputs);
     for (std::size_t i = 0; i < finite; ++i) ASSERT_NEAR(io.pooled[i], expected[i], 0.003) << outputs << ", " << i;
-    for (std::size_t i = finite; i < expected.size(); ++i) ASSERT_TRUE(std::isnan(io.pooled[i])) << outputs << ", " << i;
+    for (std::size_t i = finite; i < expected.size(); ++i)
+      ASSERT_TRUE(std::isnan(io.pooled[i])) << outputs << ", " << i;
   }
 }
 

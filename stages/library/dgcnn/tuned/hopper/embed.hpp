@@ -9,6 +9,6 @@ namespace apod::tuned::hopper {
 /// Whether rows are wide enough to gain, narrow enough for shared memory, and aligned.
 bool can_embed(Features features, Layer layer);
 
-void embed(Features features, Layer layer, float* pooled, Context& context);
+dgcnn::PartialPools embed(Features features, Layer layer, Context& context);
 
 }  // namespace apod::tuned::hopper

@@ -7,9 +7,6 @@
 #include "stages/library/dgcnn/tuned/fragments.cuh"
 #include "stages/library/dgcnn/tuned/hopper/warpgroup.cuh"
 
-#ifndef V
-#define V 4
-#endif
 namespace apod::tuned::hopper {
 
 constexpr int kLaneWords = 2;
@@ -26,7 +23,7 @@ struct FloatRow {
 #pragma unroll
     for (int i = 0; i < kLaneWords * 8; i += 4) {
       const int channel = i * dgcnn::kLanes + 4 * dgcnn::lane_id();
-      const float4 four = channel < channels ? (V & 8 ? __ldcs(reinterpret_cast<const float4*>(row + channel)) : __ldcg(reinterpret_cast<const float4*>(row + channel))) : float4{};
+      const float4 four = channel < channels ? __ldcg(reinterpret_cast<const float4*>(row + channel)) : float4{};
       values[i] = four.x, values[i + 1] = four.y, values[i + 2] = four.z, values[i + 3] = four.w;
     }
   }

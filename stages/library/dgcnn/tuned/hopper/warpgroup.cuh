@@ -34,7 +34,7 @@ __device__ __forceinline__ void pin(Sums& sums) {
   for (float& sum : sums) asm volatile("" : "+f"(sum)::"memory");
 }
 
-#define APOD_EIGHT_SUMS(i)                                                                                    \
+#define APOD_EIGHT_SUMS(i)                                                                                      \
   "+f"(sums[i]), "+f"(sums[i + 1]), "+f"(sums[i + 2]), "+f"(sums[i + 3]), "+f"(sums[i + 4]), "+f"(sums[i + 5]), \
       "+f"(sums[i + 6]), "+f"(sums[i + 7])
 
@@ -96,9 +96,23 @@ class Arrival {
   std::uint64_t state_;
 };
 
-/// One warpgroup leaves word at a barrier and goes on, and another waits there. Barrier 0 is __syncthreads().
-__device__ inline void signal(int barrier) { asm volatile("bar.arrive %0, %1;" ::"r"(barrier), "n"(2 * kWarpgroupThreads)); }
-__device__ inline void await_signal(int barrier) { asm volatile("bar.sync %0, %1;" ::"r"(barrier), "n"(2 * kWarpgroupThreads)); }
+/// A barrier at which some of `kThreads` threads only leave word, and go on.
+template <int kName, int kThreads>
+struct Handover {
+  __device__ static void give() { asm volatile("bar.arrive %0, %1;" ::"n"(kName), "n"(kThreads) : "memory"); }
+  __device__ static void take() { asm volatile("bar.sync %0, %1;" ::"n"(kName), "n"(kThreads) : "memory"); }
+};
+
+/// Warpgroups with different jobs trade registers.
+template <int kRegisters>
+__device__ __forceinline__ void shrink_to() {
+  asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(kRegisters));
+}
+
+template <int kRegisters>
+__device__ __forceinline__ void grow_to() {
+  asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(kRegisters));
+}
 
 /// Starts bringing bytes into the L2 cache. Both numbers are multiples of 16.
 __device__ inline void prefetch(const void* from, int bytes) {
