@@ -18,7 +18,9 @@
 #include "grader/execute/kit.hpp"
 #include "grader/execute/modules/confinement.hpp"
 #include "grader/execute/modules/failure.hpp"
+#include "grader/execute/modules/nvcc_halves.hpp"
 #include "grader/execute/modules/recipe.hpp"
+#include "grader/execute/words.hpp"
 
 namespace apod {
 namespace fs = std::filesystem;
@@ -96,6 +98,17 @@ std::string run_compiler(const std::vector<std::string>& command, const Recipe& 
   throw Failure(verdict::kCompileError, compiler_complaint(result));
 }
 
+// A student waits for each estimate, and with CUB or Thrust most of that wait is nvcc's. False if it must run whole.
+bool compile_in_halves(const Recipe& recipe, const fs::path& folder, const Limits& limits) {
+  if (recipe.target != Target::kInterpreter) return false;
+  const std::string dry_run = run_compiler(recipe.commands.at(0) + Words{"--dryrun"}, recipe, folder, limits);
+  const std::optional<NvccHalves> halves = split_nvcc_steps(dry_run, fs::path(kModuleName).stem());
+  if (!halves) return false;
+  for (const auto& [name, text] : halves->files) write_file(folder / name, text);
+  run_compiler({"/bin/sh", "-c", halves->script}, recipe, folder, limits);
+  return true;
+}
+
 // Returns its place in the cache.
 fs::path follow_recipe(const Recipe& recipe, const Limits& limits, bool for_sandbox) {
   static const fs::path cache = open_module_cache();
@@ -112,7 +125,9 @@ fs::path follow_recipe(const Recipe& recipe, const Limits& limits, bool for_sand
     const TemporaryFolder folder;
     for (const auto& [name, text] : recipe.files) write_file(folder / name, text);
     std::string messages;
-    for (const auto& command : recipe.commands) messages += run_compiler(command, recipe, folder.path(), limits);
+    if (!compile_in_halves(recipe, folder.path(), limits)) {
+      for (const auto& command : recipe.commands) messages += run_compiler(command, recipe, folder.path(), limits);
+    }
     for (const fs::path& made : fs::directory_iterator(folder.path())) {
       if (std::ranges::count(recipe.by_products, made.extension()) > 0)
         write_file(by_product(made.extension()), read_file(made));
