@@ -18,9 +18,8 @@ Module build_for_interpreter(const Problem& problem, const Sources& sources, con
   return build_module(problem, sources, Target::kInterpreter, limits);
 }
 
-Module briefed(Module module, const Sources& sources, const CardModel& card,
-               const std::map<std::string, int>& registers) {
-  nlohmann::json briefing = interpreter::Briefing{read_file(module.by_product(".ptx")), own_files(sources), registers};
+Module briefed(Module module, const Sources& sources, const CardModel& card, const interpreter::Assembly& assembly) {
+  nlohmann::json briefing = interpreter::Briefing{read_file(module.by_product(".ptx")), own_files(sources), assembly};
   briefing["card"] = card;
   module.briefing = json_text(briefing, -1);
   return module;

@@ -18,10 +18,8 @@ std::vector<std::string> own_files(const Sources& sources);
 /// As build_module().
 Module build_for_interpreter(const Problem& problem, const Sources& sources, const CardModel& card, Limits limits);
 
-/// Such a module, ready for a session. A kernel
-/// that `registers` lacks is taken to need few.
-Module briefed(Module module, const Sources& sources, const CardModel& card,
-               const std::map<std::string, int>& registers);
+/// Such a module, ready for a session. A kernel that the assembly lacks is taken to need few.
+Module briefed(Module module, const Sources& sources, const CardModel& card, const interpreter::Assembly& assembly);
 
 /// @throws Failure, with `needs_gpu` and a name for what the interpreter lacks.
 interpreter::Recording interpret(const Module& module, const Call& call, Limits limits);

@@ -23,11 +23,10 @@ class CalibrateCommand final : public Command {
     if (!find_card().card) throw InputError("calibrate needs a GPU: " + find_card().why_not);
 #if APOD_HAVE_CUDA
     nlohmann::json card = estimating::measure_card();
-    std::vector<std::string> measured;
-    for (const auto& [key, value] : card.items()) {
-      if (value.is_number() && key != "format" && key != "l1_and_shared_kb") measured.push_back(key);
+    constexpr double kLeast = 0.001;  // a difference of two times may come out below 0, which no card's file may hold
+    for (nlohmann::json& value : card) {
+      if (value.is_number_float() && !(value.get<double>() > 0)) value = kLeast;
     }
-    card["measured"] = measured;
     write_file(file_, json_text(card));
     fmt::print("wrote {0}. On any machine: apod estimate --card {0}\n", file_.string());
 #endif

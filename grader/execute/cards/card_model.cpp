@@ -17,17 +17,40 @@ namespace {
 
 constexpr int kCardFormat = 1;
 
-#define APOD_CARD_KEYS                                                                                                \
-  name, source, measured, capability, sms, clock_mhz, memory_gb, l2_mb, l1_and_shared_kb, shared_kb, threads, blocks, \
-      fp32_lanes, fp64_lanes, int_lanes, special_lanes, conversion_lanes, tensor_lanes, l1_bytes, l2_gb_per_s,        \
-      dram_gb_per_s, pcie_gb_per_s, shared_cycles, l1_cycles, l2_cycles, dram_cycles, atomic_ns, block_ns, launch_us, \
-      waking_us
+// In two lists, since the library takes 63 at most.
+#define APOD_CARD_KEYS                                                                                              \
+  name, source, capability, sms, clock_mhz, memory_gb, l2_mb, l1_and_shared_kb, shared_kb, threads, blocks,         \
+      fp32_lanes, fp64_lanes, int_lanes, special_lanes, conversion_lanes, shuffle_lanes, constant_lanes,            \
+      division_lanes, tensor_lanes, l1_bytes, l1_requests, l1_lines, link_bytes, link_lines, l1_sharing,            \
+      shared_swap_passes, l2_gb_per_s, l2_store_cost, l2_lone_bytes, l2_atomic_bytes, l2_kept_share, dram_gb_per_s, \
+      dram_lone_bytes, dram_queueing, branch_cycles, parting_cycles
+#define APOD_MORE_CARD_KEYS                                                                                        \
+  barrier_cycles, special_cycles, division_cycles, shared_cycles, pass_cycles, l1_cycles, l2_cycles, dram_cycles,  \
+      l2_spread_cycles, dram_spread_cycles, block_cycles, slice_bytes, atomic_ns, wide_atomic_ns, float_atomic_ns, \
+      block_ns, block_sort_pass_us, sort_pass_us, sort_share, scan_us, scan_share, launch_us, call_us, queued_us,  \
+      wait_us, waking_us, waking_call_us, pcie_gb_per_s, pageable_gb_per_s, small_allocation_us, allocation_us,    \
+      allocation_gb_per_s, pinning_us, pinning_gb_per_s, registering_gb_per_s, managed_gb_per_s, stream_us
+
+nlohmann::json keys_of_kit_card(const std::string& name) {
+  std::string stem = lower_case(name);
+  std::ranges::replace(stem, ' ', '_');
+  const std::filesystem::path file = kit::share_folder() / "cards" / (stem + ".json");
+  if (stem.find('/') != std::string::npos || !std::filesystem::exists(file))
+    throw InputError(fmt::format("a card's file is like '{}', which is none of the kit's cards", printable(name)));
+  return parse_json(read_file(file));
+}
 
 CardModel read_card_file(const std::filesystem::path& file) {
   try {
-    const nlohmann::json keys = parse_json(read_file(file));
+    nlohmann::json keys = parse_json(read_file(file));
     if (keys.value("format", kCardFormat) > kCardFormat) {
       throw InputError(fmt::format("{}: its format is newer than this apod reads", file.string()));
+    }
+    while (keys.contains("like")) {
+      nlohmann::json related = keys_of_kit_card(keys["like"]);
+      keys.erase("like");
+      related.update(keys);
+      keys = std::move(related);
     }
     for (const auto& [key, value] : keys.items()) {
       if (value.is_number() && value <= 0) throw InputError(fmt::format("{}: {} must be above 0", file.string(), key));
@@ -52,10 +75,12 @@ bool mentions(const std::string& text, const CardModel& card) {
 void to_json(nlohmann::json& nlohmann_json_j, const CardModel& nlohmann_json_t) {
   nlohmann_json_j["format"] = kCardFormat;
   NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_TO, APOD_CARD_KEYS))
+  NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_TO, APOD_MORE_CARD_KEYS))
 }
 
 void from_json(const nlohmann::json& nlohmann_json_j, CardModel& nlohmann_json_t) {
   NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_FROM, APOD_CARD_KEYS))
+  NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_FROM, APOD_MORE_CARD_KEYS))
 }
 
 const std::vector<CardModel>& card_models() {

@@ -4,16 +4,23 @@
 
 #include <cstdint>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
 namespace apod::interpreter {
 
+/// What ptxas made of the PTX, as far as the interpreter must know.
+struct Assembly {
+  std::map<std::string, int> registers;  ///< Of a thread, by the kernel's symbol.
+  std::set<int> merged_atomics;  ///< Lines whose lanes make one atomic between them, where they share an address.
+};
+
 /// What the interpreter is told before it opens a module.
 struct Briefing {
   std::string ptx;
-  std::vector<std::string> own_files;    ///< The lines of these are named, and no others.
-  std::map<std::string, int> registers;  ///< Of a thread, by the kernel's symbol.
+  std::vector<std::string> own_files;  ///< The lines of these are named, and no others.
+  Assembly assembly;
 };
 
 /// The kinds of PTX instruction that become one known machine instruction, or that need a rule of their own.
@@ -79,6 +86,10 @@ struct KernelRecord {
   std::vector<Site> sites;
 };
 
+/// Streams above the default one wait for it, and it for them. Those below it do not.
+constexpr int kDefaultStream = 0;
+constexpr int kAllStreams = 1;
+
 /// One thing that the host did or asked for, or several that were alike.
 struct Step {
   enum class Kind : std::uint8_t {
@@ -90,18 +101,26 @@ struct Step {
     kUpload,
     kDownload,
     kAllocation,  ///< With its release. What is never released is taken to be made once, before the timed calls.
-    kWait,
-    kGraph,  ///< The host's part in the launch of a graph, whose steps follow.
-    kHost,   ///< The module's own host code.
+    kWait,        ///< By the host: for its event, or if it has none, for its stream.
+    kRecord,      ///< Of an event.
+    kAwait,       ///< A stream waits for an event.
+    kGraph,       ///< The host's part in the launch of a graph, whose steps follow.
+    kHost,        ///< The module's own host code.
+    kCallback,    ///< The same, when a stream runs it.
   };
 
+  /// What an allocation makes, or the host's side of a copy.
+  enum class Memory : std::uint8_t { kPlain, kPinned, kRegistered, kManaged, kPooled, kStream };
+
   Kind kind = Kind::kLaunch;
+  Memory memory = Memory::kPlain;
+  int stream = kDefaultStream;
+  int event = 0;
   double times = 1;
-  double bytes = 0;        ///< That it copies, fills or allocates. For a sort, of its keys.
-  double host_ms = 0;      ///< As this machine's CPU took it.
-  double items = 0;        ///< Of a sort or a scan.
-  int key_bits = 0;        ///< Of a sort.
-  bool is_pinned = false;  ///< The host's side of a copy or an allocation.
+  double bytes = 0;    ///< That it copies, fills or maps. For a sort, of its keys.
+  double host_ms = 0;  ///< As this machine's CPU took it.
+  double items = 0;    ///< Of a sort or a scan.
+  int key_bits = 0;    ///< Of a sort.
   bool in_graph = false;
 
   // The rest is for a launch.
@@ -116,7 +135,7 @@ struct Step {
   double path = 0;  ///< The work of a block's slowest warp from each barrier to the next. The mean of all blocks.
   double longest_path = 0;
   double dram_bytes = 0;
-  double hottest_passes = 0;  ///< Of atomics, on the pair of lines in the L2 cache that gets most.
+  double hottest_ns = 0;  ///< That the longest queue of atomics takes.
 };
 
 struct Recording {

@@ -8,7 +8,8 @@
 
 namespace apod::interpreter {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Briefing, ptx, own_files, registers)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Assembly, registers, merged_atomics)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Briefing, ptx, own_files, assembly)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Traffic, requests, bytes, passes, collisions, sectors, lines, l2_sectors, l2_lines,
                                    l2_requests, dram_requests)
 
@@ -26,9 +27,9 @@ inline void from_json(const nlohmann::json& list, Site& site) {
 }
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelRecord, symbol, registers, work, sites)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Step, kind, times, bytes, host_ms, items, key_bits, is_pinned, in_graph, kernel,
-                                   blocks, threads, shared_bytes, resident, limited_by, work, largest_work, path,
-                                   longest_path, dram_bytes, hottest_passes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Step, kind, memory, stream, event, times, bytes, host_ms, items, key_bits, in_graph,
+                                   kernel, blocks, threads, shared_bytes, resident, limited_by, work, largest_work,
+                                   path, longest_path, dram_bytes, hottest_ns)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Recording, kernels, steps, order, guessed_data, cut_short, strayed)
 
 }  // namespace apod::interpreter

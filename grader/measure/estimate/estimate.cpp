@@ -24,9 +24,8 @@ std::unique_ptr<Trial> draw_workload(const Exercise& exercise) {
 void estimate_closely(const Module& module, const Sources& sources, Trial& trial, const CardModel& card,
                       const Limits& limits, Estimate& estimate) {
   const MachineCode code = read_cubin(read_file(module.by_product(".cubin")), card.capability);
-  std::map<std::string, int> registers;
-  for (const auto& [symbol, kernel] : code) registers[symbol] = kernel.registers;
-  const interpreter::Recording recording = interpret(briefed(module, sources, card, registers), trial.call(), limits);
+  const interpreter::Recording recording =
+      interpret(briefed(module, sources, card, assembly_of(code)), trial.call(), limits);
   const CallTime time = time_call(recording, code, card);
   estimate.timing.milliseconds = time.milliseconds;
   explain(recording, time, sources, card, estimate);

@@ -175,7 +175,7 @@ std::pair<double, Limit> add_other_steps(const CallTime& time, Estimate& estimat
                                   {{kFill, kDeviceCopy}, {"memory", "device copies and fills"}},
                                   {{kUpload, kDownload}, {"transfer", "transfers"}},
                                   {{kAllocation}, {"latency", "allocating memory"}},
-                                  {{kHost}, {"latency", "host code"}}};
+                                  {{kHost, kCallback}, {"latency", "host code"}}};
   std::pair<double, Limit> longest{0, {}};
   const auto add = [&](history::StepTime step, Limit limit) {
     if (step.milliseconds > longest.first) longest = {step.milliseconds, limit};
@@ -243,7 +243,8 @@ void explain(const Recording& recording, const CallTime& time, const Sources& so
   doubt(recording.guessed_data, "some work was too long to run whole, so what follows it ran on made-up values");
   doubt(recording.strayed && !recording.guessed_data,
         "a kernel follows a pointer to memory that is not there: run `apod check`");
-  doubt(time.kinds.contains(Step::Kind::kHost), "its host code was timed on this machine's CPU");
+  doubt(time.kinds.contains(Step::Kind::kHost) || time.kinds.contains(Step::Kind::kCallback),
+        "its host code was timed on this machine's CPU");
 }
 
 }  // namespace apod::estimating

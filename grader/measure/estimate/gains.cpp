@@ -81,7 +81,7 @@ void add_up_before_atomics(Supposition& what) {
       site.traffic.collisions = site.traffic.requests;
     });
   }
-  what.edit_launches([](interpreter::Step& launch) { launch.hottest_passes /= launch.threads; });
+  what.edit_launches([](interpreter::Step& launch) { launch.hottest_ns /= launch.threads; });
 }
 
 void fill_warps(Supposition& what) {
@@ -146,7 +146,7 @@ constexpr Change kChanges[] = {
     {"Split the work evenly, among enough blocks to fill the card", spread_evenly},
     {"Use float for double, also in constants, and multiply in place of pow", do_without_doubles},
     {"Do the host's part in a kernel, so that the data stays on the card",
-     [](Supposition& what) { what.drop({kHost, kUpload, kDownload, kWait}); }},
+     [](Supposition& what) { what.drop({kHost, kCallback, kUpload, kDownload, kWait}); }},
     {"Take memory from context.scratch, and allocate none in the call",
      [](Supposition& what) { what.drop({kAllocation}); }},
     {"Make far fewer launches",

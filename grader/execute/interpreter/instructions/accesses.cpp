@@ -78,12 +78,12 @@ void store(const Instruction& instruction, Warp& warp, void* /*result*/) {
   }
 }
 
-// ptxas makes one atomic of a warp's, if they are on integers and at one address.
 void run_atomic(const Instruction& instruction, Warp& warp, void* /*result*/) {
   const Type type = instruction.type;
-  const bool merges = !type.is_float() && instruction.mode <= kXor;
-  const Request request =
-      make_request(instruction, warp, merges ? Request::Use::kMergedAtomic : Request::Use::kAtomic, type.bytes());
+  const Request::Use use = type.is_float()            ? Request::Use::kFloatAtomic
+                           : instruction.merges_lanes ? Request::Use::kMergedAtomic
+                                                      : Request::Use::kAtomic;
+  const Request request = make_request(instruction, warp, use, type.bytes());
   for_lanes(request.mask, [&](int lane) {
     std::uint64_t old = 0;
     std::memcpy(&old, request.places[lane], type.bytes());

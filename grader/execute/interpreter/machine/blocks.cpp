@@ -10,6 +10,7 @@ namespace {
 
 constexpr std::size_t kStackForCalls = 8192;
 constexpr double kLongestTurn = 20'000;
+constexpr int kLongestSpin = 64;
 constexpr double kLoopQuota = 300'000;  // for all warps of a block
 
 }  // namespace
@@ -31,7 +32,9 @@ struct BlockRunner::Runner {
   std::vector<std::byte> stacks;
   const Instruction* barrier = nullptr;  // that it is waiting at
   double cost = 0;
-  double work = 0;  // since the last barrier
+  double work = 0;                     // since the last barrier
+  const BasicBlock* polled = nullptr;  // last
+  int polls = 0;                       // of it in a row
 };
 
 struct BlockRunner::Block {
@@ -90,6 +93,7 @@ void BlockRunner::start(Block& block, std::uint64_t rank, MemoryWatch* watch) {
                    .watch = watch};
     runner.depth = 0;
     runner.barrier = nullptr;
+    runner.polls = 0;
     runner.cost = runner.work = 0;
     enter(kernel_.functions[0], block, runner, ~Mask{0} >> std::max(0, (number + 1) * kLanes - shape_.threads()));
   }
@@ -153,6 +157,12 @@ void BlockRunner::take_turn(Block& block, Runner& runner) {
       runner.barrier = &code.last;
       return;
     }
+    if (code.polls) runner.polls = std::exchange(runner.polled, &code) == &code ? runner.polls + 1 : 0;
+    // Warps keep different numbers of a shortened loop's trips, so at a home-made barrier some wait for one that left.
+    if (runner.polls > kLongestSpin && warp.weight > 1 && std::ranges::count(block.runners, 0U, &Runner::depth) > 0) {
+      runner.depth = 0;
+      return;
+    }
     if (code.polls || (code.reads_global && warp.watch != nullptr)) return;
   }
 }
@@ -201,6 +211,7 @@ void BlockRunner::run(std::uint64_t first, std::uint64_t count, MemoryWatch* wat
     tally_.work += block.work;
     tally_.path += block.path;
     tally_.largest_work = std::max(tally_.largest_work, block.work);
+    tally_.least_work = std::min(tally_.least_work, block.work);
     tally_.longest_path = std::max(tally_.longest_path, block.path);
   }
 }

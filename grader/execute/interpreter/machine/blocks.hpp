@@ -2,6 +2,7 @@
 /// Runs the blocks of one launch, a warp at a time, and counts what they execute.
 #pragma once
 
+#include <cmath>
 #include <memory>
 
 #include "grader/execute/interpreter/machine/memory_watch.hpp"
@@ -36,6 +37,7 @@ struct Tally {
   double watched_cost = 0;  ///< The part of it whose accesses were followed, which takes several times as long.
   double work = 0;
   double largest_work = 0;
+  double least_work = INFINITY;
   double path = 0;
   double longest_path = 0;
   bool shortened = false;  ///< A loop skipped some of its trips, so the results are not the true ones.

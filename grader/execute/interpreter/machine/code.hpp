@@ -39,7 +39,8 @@ struct Instruction {
   Slot result;
   std::array<Slot, 4> in;
   Slot guard;
-  bool has_result = false;  ///< If not, the handler writes the active lanes of `results` itself.
+  bool has_result = false;    ///< If not, the handler writes the active lanes of `results` itself.
+  bool merges_lanes = false;  ///< Of an atomic.
   bool is_guarded = false;
   bool guard_is_negated = false;
   Space space = Space::kGeneric;
@@ -84,8 +85,9 @@ struct BasicBlock {
   int end_site = 0;
   int loop = -1;  ///< The innermost.
   int cost = 0;
-  int work = 0;        ///< As Step::work counts.
-  bool polls = false;  ///< It may be waiting for another warp to write.
+  int work = 0;             ///< As Step::work counts.
+  bool polls = false;       ///< It may be waiting for another warp to write.
+  bool polls_grid = false;  ///< For another block.
   bool reads_global = false;
   const Function* callee = nullptr;
   std::vector<Passing> arguments;

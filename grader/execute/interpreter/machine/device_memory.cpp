@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstring>
 #include <stdexcept>
 
 namespace apod::interpreter {
@@ -25,6 +26,15 @@ std::byte* DeviceMemory::allocate(std::size_t bytes, bool is_pinned) {
   allocations_.push_back({start_ + used_, bytes, is_pinned});
   used_ = std::min(kReservedBytes, used_ + (bytes / kSlack + 1) * kSlack);
   return allocations_.back().start;
+}
+
+void DeviceMemory::fill(void* start, int value, std::size_t bytes) {
+  std::memset(start, value, bytes);
+  const int index = find(start);
+  if (index < 0 || 2 * bytes > allocations_[index].bytes) return;
+  const std::size_t first = static_cast<std::byte*>(start) - allocations_[index].start;
+  std::size_t& end = allocations_[index].cleared[first];
+  end = std::max(end, first + bytes);
 }
 
 std::size_t DeviceMemory::release(const void* start) {

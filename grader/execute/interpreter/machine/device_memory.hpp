@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <vector>
 
 namespace apod::interpreter {
@@ -12,6 +13,8 @@ struct Allocation {
   std::byte* start = nullptr;
   std::size_t bytes = 0;
   bool is_pinned = false;  ///< The host may use it too.
+  /// The small parts of it that were cleared, from where to where. Their zeros are counters and flags, not gaps.
+  std::map<std::size_t, std::size_t> cleared{};
 };
 
 class DeviceMemory {
@@ -24,6 +27,8 @@ class DeviceMemory {
 
   /// Zeros, aligned as by cudaMalloc. Null if the card is full. No address is given twice.
   std::byte* allocate(std::size_t bytes, bool is_pinned = false);
+  /// As cudaMemset.
+  void fill(void* start, int value, std::size_t bytes);
   /// Returns its size.
   std::size_t release(const void* start);
 

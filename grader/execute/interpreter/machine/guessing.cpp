@@ -21,7 +21,10 @@ void fill_gaps(const Allocation& allocation, const std::vector<const std::byte*>
     if (pool.empty()) pool = *fullest;
   }
   std::array<std::size_t, kPeriod> next{};
+  auto cleared = allocation.cleared.begin();
   for (std::size_t i = 0; i < count; ++i) {
+    while (cleared != allocation.cleared.end() && cleared->second <= i * sizeof *words) ++cleared;
+    if (cleared != allocation.cleared.end() && cleared->first <= i * sizeof *words) continue;
     std::size_t& at = next[i % kPeriod];
     if (words[i] == 0) words[i] = pools[i % kPeriod][at];
     if (++at == pools[i % kPeriod].size()) at = 0;

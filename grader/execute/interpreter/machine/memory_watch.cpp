@@ -55,14 +55,17 @@ bool is_atomic(const Request& request) { return request.use >= Request::Use::kAt
 
 }  // namespace
 
-MemoryWatch::MemoryWatch(const DeviceMemory& memory, std::size_t site_count, double cache_lines, double side_by_side)
+MemoryWatch::MemoryWatch(const CardModel& card, const DeviceMemory& memory, std::size_t site_count, double cache_lines,
+                         double side_by_side)
     : sites(site_count),
+      card_(card),
       memory_(memory),
       cache_lines_(cache_lines),
       side_by_side_(side_by_side),
       cache_(1 << kCacheBits) {}
 
-void MemoryWatch::start_block(bool is_cold) {
+void MemoryWatch::start_block(const Rereads::Reader& reader, bool is_cold) {
+  reader_ = reader;
   ++blocks_;
   end_round();
   if (is_cold) empty_cache();
@@ -70,8 +73,9 @@ void MemoryWatch::start_block(bool is_cold) {
 
 // A line stays until as many others have been fetched or renewed as the cache holds. Blocks are watched one after
 // another, but on a card they all fetch at once. That shortens the stay of a block's own lines, and not of those that
-// they all renew.
-void MemoryWatch::look_up(const Warp& warp, std::uintptr_t line, unsigned sectors, bool is_fetched, Traffic& traffic) {
+// they all renew. Returns the sectors that it fetches.
+unsigned MemoryWatch::look_up(const Warp& warp, std::uintptr_t line, unsigned sectors, bool is_fetched,
+                              Traffic& traffic) {
   CachedLine& cached = cache_[line * 0x9e3779b97f4a7c15 >> (64 - kCacheBits)];
   const double age =
       (cached.first_block == blocks_ ? side_by_side_ : 1) * static_cast<double>(clock_ - cached.last_use);
@@ -80,7 +84,7 @@ void MemoryWatch::look_up(const Warp& warp, std::uintptr_t line, unsigned sector
   if (is_gone || age > cache_lines_ / 4) cached.last_use = ++clock_;
   const unsigned missing = sectors & ~cached.sectors;
   cached.sectors |= sectors;
-  if (!is_fetched) return;
+  if (!is_fetched) return 0;
   // Each warp that comes soon after a miss waits for it once. Warps leave a shortened loop's jump a few trips apart.
   const std::uint32_t rounds_under_way = warp.weight > 1 ? 4 : 1;
   if (round_ - cached.round >= rounds_under_way) cached.arriving = 0;
@@ -89,11 +93,18 @@ void MemoryWatch::look_up(const Warp& warp, std::uintptr_t line, unsigned sector
     traffic.l2_requests = 1;
     cached.waited = missing != 0 ? own : cached.waited | own;
   }
-  if (missing == 0) return;
+  if (missing == 0) return 0;
   cached.arriving |= missing;
   cached.round = round_;
   traffic.l2_sectors += std::popcount(missing);
   traffic.l2_lines += 1;
+  return missing;
+}
+
+void MemoryWatch::enqueue(std::uintptr_t queue, double nanoseconds) {
+  Queue& joined = atomic_queues.try_emplace(queue, Queue{0, blocks_}).first->second;
+  joined.nanoseconds += nanoseconds;
+  joined.is_shared = joined.is_shared || joined.first_block != blocks_;
 }
 
 // The L2 cache does a sector's atomics together, but for those on one address.
@@ -109,11 +120,10 @@ void MemoryWatch::note_atomics(const Warp& warp, const Request& request, Traffic
         passes = std::max(passes, addresses.lanes[j]);
     }
     traffic.passes += passes;
-    AtomicLine& line =
-        atomic_lines.try_emplace(sectors.values[i] / (2 * kLineBytes / kSectorBytes), AtomicLine{0, blocks_})
-            .first->second;
-    line.passes += passes * warp.weight;
-    line.is_shared = line.is_shared || line.first_block != blocks_;
+    const double turns = passes * warp.weight;
+    enqueue(sectors.values[i] * kSectorBytes / card_.slice_bytes,
+            turns * (request.bytes > kWordBytes ? card_.wide_atomic_ns : card_.atomic_ns));
+    if (request.use == Request::Use::kFloatAtomic) enqueue(~sectors.values[i], turns * card_.float_atomic_ns);
   }
 }
 
@@ -129,7 +139,7 @@ void MemoryWatch::note_global(const Warp& warp, const Request& request, SiteUse&
   });
   for (int i = 0; i < lines.count; ++i) {
     traffic.sectors += std::popcount(sectors[i]);
-    if (request.use == Request::Use::kRead) look_up(warp, lines.values[i], sectors[i], true, traffic);
+    if (request.use == Request::Use::kRead) sectors[i] = look_up(warp, lines.values[i], sectors[i], true, traffic);
   }
   if (request.use != Request::Use::kRead) {
     traffic.l2_sectors = traffic.sectors;
@@ -147,7 +157,13 @@ void MemoryWatch::note_global(const Warp& warp, const Request& request, SiteUse&
   if (site.allocation < 0) return;
   AllocationUse& use = allocations[site.allocation];
   const double bytes = traffic.l2_sectors * kSectorBytes * warp.weight;
-  if (request.use != Request::Use::kWrite) use.read_bytes += bytes;
+  if (request.use != Request::Use::kWrite) {
+    use.read_bytes += bytes;
+    use.read_lines += traffic.l2_lines * warp.weight;
+    reader_.fetched += bytes;
+    const auto size = static_cast<double>(memory_.allocations()[site.allocation].bytes);
+    for (int i = 0; i < lines.count; ++i) use.rereads.note(reader_, lines.values[i], sectors[i], size);
+  }
   if (request.use >= Request::Use::kWrite) use.written_bytes += bytes;
   if (request.use != Request::Use::kWrite) return;
   use.stored_bytes += traffic.bytes * warp.weight;
@@ -158,7 +174,8 @@ void MemoryWatch::note_global(const Warp& warp, const Request& request, SiteUse&
   });
 }
 
-// A card weaves the lanes' local memory together, so the same word of all lanes is one line.
+// A card weaves the lanes' local memory together, so the same word of all lanes is one line. A store stays in the L1
+// cache, but also goes on to the L2 cache.
 void MemoryWatch::note_local(const Warp& warp, const Request& request, Traffic& traffic) {
   Request offsets = request;
   for_lanes(request.mask, [&](int lane) { offsets.places[lane] -= lane * warp.stack_bytes; });
@@ -167,12 +184,19 @@ void MemoryWatch::note_local(const Warp& warp, const Request& request, Traffic& 
   traffic.passes = parts;
   traffic.lines = parts * words.count;
   for (int i = 0; i < words.count; ++i) {
-    const unsigned sectors = (1U << std::min(4, words.lanes[i])) - 1;
+    unsigned sectors = 0;
+    for_lanes(request.mask, [&](int lane) {
+      if (address_of(offsets, lane) / kWordBytes == words.values[i])
+        sectors |= 1U << (lane * kWordBytes / kSectorBytes);
+    });
     traffic.sectors += parts * std::popcount(sectors);
     for (unsigned part = 0; part < parts; ++part) {
       look_up(warp, ~(words.values[i] + part), sectors, request.use != Request::Use::kWrite, traffic);
     }
   }
+  if (request.use != Request::Use::kWrite) return;
+  traffic.l2_sectors = traffic.sectors;
+  traffic.l2_lines = traffic.lines;
 }
 
 void MemoryWatch::note(const Warp& warp, int site, const Request& request) {
@@ -184,9 +208,8 @@ void MemoryWatch::note(const Warp& warp, int site, const Request& request) {
   } else if (request.space == Space::kConstant) {
     traffic.passes = Distinct(request, request.mask, request.bytes).count;
   } else if (is_atomic(request)) {
-    const Distinct addresses(request, request.mask, request.bytes);
-    const bool is_merged = request.use == Request::Use::kMergedAtomic && addresses.count == 1;
-    traffic.collisions = is_merged ? 1 : addresses.most_lanes();
+    const bool is_merged = request.use == Request::Use::kMergedAtomic;
+    traffic.collisions = is_merged ? 1 : Distinct(request, request.mask, request.bytes).most_lanes();
     traffic.passes = bank_passes(request, !is_merged);
   } else {
     traffic.passes = bank_passes(request, false);

@@ -87,7 +87,7 @@ class Decoder {
     }
     find_loops(function);
     for (const BasicBlock& block : function.blocks) {
-      kernel_.waits_for_blocks = kernel_.waits_for_blocks || (block.polls && block.reads_global && block.loop >= 0);
+      kernel_.waits_for_blocks = kernel_.waits_for_blocks || (block.polls_grid && block.loop >= 0);
     }
     return function;
   }
@@ -112,6 +112,8 @@ class Decoder {
     if (const auto known = symbols_.find(name); known != symbols_.end()) return known->second;
     const auto workspace = reinterpret_cast<std::uintptr_t>(program_.grid_barrier_);
     if (name == "%envreg1" || name == "%envreg2") return {.value = name.back() == '1' ? workspace >> 32 : workspace};
+    // Cooperative groups keep the barriers of their large tiles in the 1 KB that each block has reserved.
+    if (name == "%reserved_smem_offset_1") return place_in_shared({.name = name, .bytes = 1024});
     const auto variable = std::ranges::find(program_.text_.variables(), name, &Variable::name);
     if (variable == program_.text_.variables().end()) throw Unsupported(name);
     if (variable->space == Space::kShared) return place_in_shared(*variable);
@@ -197,14 +199,17 @@ class Decoder {
       instruction.has_result = false;
     }
     const Operation operation = kernel_.sites[site].operation;
+    instruction.merges_lanes = program_.merged_atomics_.contains(statement.site.ptx_line);
     const bool reads =
         operation == Operation::kLoad || operation == Operation::kAtomic || operation == Operation::kMatrixAccess;
     if (reads && instruction.space <= Space::kGlobal) {
       block.reads_global = true;
       block.work += kWorkOfGlobalLoad;
     }
-    block.polls = block.polls || (reads && (statement.has("volatile") || statement.has("relaxed") ||
-                                            statement.has("acquire") || statement.has("cas")));
+    const bool polls = reads && (statement.has("volatile") || statement.has("relaxed") || statement.has("acquire") ||
+                                 statement.has("cas"));
+    block.polls = block.polls || polls;
+    block.polls_grid = block.polls_grid || (polls && instruction.space <= Space::kGlobal && !statement.has("cta"));
     block.cost += instruction.cost;
     block.instructions.push_back(std::move(instruction));
   }
@@ -217,7 +222,10 @@ class Decoder {
 };
 
 Program::Program(Briefing briefing, DeviceMemory& memory)
-    : text_(std::move(briefing)), memory_(memory), grid_barrier_(memory.allocate(16)) {
+    : merged_atomics_(briefing.assembly.merged_atomics),
+      text_(std::move(briefing)),
+      memory_(memory),
+      grid_barrier_(memory.allocate(16)) {
   for (const Variable& variable : text_.variables()) {
     if (variable.space == Space::kShared) continue;
     std::byte* place = variables_[variable.name] = memory.allocate(std::max(variable.bytes, variable.initial.size()));

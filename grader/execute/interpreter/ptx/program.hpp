@@ -21,6 +21,7 @@ class Program {
  private:
   friend class Decoder;
 
+  std::set<int> merged_atomics_;
   PtxText text_;
   DeviceMemory& memory_;
   std::map<std::string, std::byte*> variables_;

@@ -19,4 +19,12 @@ inline cudaError_t serve(const Recorder::Work& work) {
   return cudaSuccess;
 }
 
+inline cudaError_t submit(cudaStream_t stream, Recorder::Work work) {
+  recorder().submit(stream, std::move(work));
+  return cudaSuccess;
+}
+
+/// What cudaFreeAsync has given back since the host last waited, which is when the pool returns it to the card.
+inline std::size_t pooled_bytes = 0;
+
 }  // namespace apod::interpreter

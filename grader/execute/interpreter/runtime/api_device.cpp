@@ -1,15 +1,8 @@
-// The card's properties, streams, events and errors.
+// The card's properties, and errors.
 #include "grader/execute/interpreter/runtime/api.hpp"
 
 namespace apod::interpreter {
 namespace {
-
-cudaError_t wait_for_card() {
-  return serve([] {
-    if (std::ranges::any_of(recorder().memory().allocations(), &Allocation::is_pinned)) recorder().settle();
-    recorder().note({.kind = Step::Kind::kWait});
-  });
-}
 
 cudaDeviceProp properties() {
   const CardModel& card = recorder().card();
@@ -36,13 +29,6 @@ cudaDeviceProp properties() {
   return all;
 }
 
-template <class Handle>
-cudaError_t make_handle(Handle* handle) {
-  static char anything = 0;
-  *handle = reinterpret_cast<Handle>(&anything);
-  return cudaSuccess;
-}
-
 }  // namespace
 }  // namespace apod::interpreter
 
@@ -61,28 +47,11 @@ APOD_SUCCEEDS(cudaFuncSetAttribute)
 APOD_SUCCEEDS(cudaFuncSetCacheConfig)
 APOD_SUCCEEDS(cudaDeviceSetCacheConfig)
 APOD_SUCCEEDS(cudaDeviceSetLimit)
-APOD_SUCCEEDS(cudaStreamDestroy)
-APOD_SUCCEEDS(cudaStreamWaitEvent)
-APOD_SUCCEEDS(cudaEventRecord)
 APOD_SUCCEEDS(cudaEventDestroy)
 APOD_SUCCEEDS(cudaGraphDestroy)
 APOD_SUCCEEDS(cudaGraphExecDestroy)
-APOD_SUCCEEDS(cudaHostRegister)
-APOD_SUCCEEDS(cudaHostUnregister)
 
 extern "C" {
-
-cudaError_t cudaDeviceSynchronize() { return wait_for_card(); }
-cudaError_t cudaStreamSynchronize(cudaStream_t) { return wait_for_card(); }
-cudaError_t cudaEventSynchronize(cudaEvent_t) { return wait_for_card(); }
-cudaError_t cudaStreamCreate(cudaStream_t* stream) { return make_handle(stream); }
-cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned) { return make_handle(stream); }
-cudaError_t cudaEventCreate(cudaEvent_t* event) { return make_handle(event); }
-cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned) { return make_handle(event); }
-cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t, cudaEvent_t) {
-  *milliseconds = 0;
-  return cudaSuccess;
-}
 
 const char* cudaGetErrorString(cudaError_t error) { return error == cudaSuccess ? "no error" : "out of memory"; }
 const char* cudaGetErrorName(cudaError_t error) { return cudaGetErrorString(error); }

@@ -21,7 +21,7 @@ int resident_blocks(const void* function, int threads, std::size_t dynamic_bytes
 }
 
 cudaError_t launch_kernel(const void* function, dim3 grid, dim3 block, void** arguments, std::size_t shared_bytes,
-                          bool is_cooperative) {
+                          cudaStream_t stream, bool is_cooperative) {
   const Shape shape{{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, shared_bytes};
   std::vector<std::vector<std::byte>> copies;
   serve([&] {
@@ -34,8 +34,7 @@ cudaError_t launch_kernel(const void* function, dim3 grid, dim3 block, void** ar
       copies.emplace_back(argument, argument + parameter.size());
     }
   });
-  recorder().submit([=] { recorder().launch(registered.at(function), shape, copies, is_cooperative); });
-  return cudaSuccess;
+  return submit(stream, [=] { recorder().launch(registered.at(function), shape, copies, is_cooperative); });
 }
 
 }  // namespace
@@ -64,19 +63,19 @@ cudaError_t __cudaGetKernel(const void** kernel, const void* function) {
   return cudaSuccess;
 }
 cudaError_t __cudaLaunchKernel(const void* function, dim3 grid, dim3 block, void** arguments, size_t shared,
-                               cudaStream_t) {
-  return launch_kernel(function, grid, block, arguments, shared, false);
+                               cudaStream_t stream) {
+  return launch_kernel(function, grid, block, arguments, shared, stream, false);
 }
 cudaError_t cudaLaunchKernel(const void* function, dim3 grid, dim3 block, void** arguments, size_t shared,
-                             cudaStream_t) {
-  return launch_kernel(function, grid, block, arguments, shared, false);
+                             cudaStream_t stream) {
+  return launch_kernel(function, grid, block, arguments, shared, stream, false);
 }
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* how, const void* function, void** arguments) {
-  return launch_kernel(function, how->gridDim, how->blockDim, arguments, how->dynamicSmemBytes, false);
+  return launch_kernel(function, how->gridDim, how->blockDim, arguments, how->dynamicSmemBytes, how->stream, false);
 }
 cudaError_t cudaLaunchCooperativeKernel(const void* function, dim3 grid, dim3 block, void** arguments, size_t shared,
-                                        cudaStream_t) {
-  return launch_kernel(function, grid, block, arguments, shared, true);
+                                        cudaStream_t stream) {
+  return launch_kernel(function, grid, block, arguments, shared, stream, true);
 }
 
 cudaError_t cudaStreamBeginCapture(cudaStream_t, cudaStreamCaptureMode) {
@@ -86,12 +85,16 @@ cudaError_t cudaStreamEndCapture(cudaStream_t, cudaGraph_t* graph) {
   static std::deque<Recorder::Graph> graphs;
   return serve([=] { *graph = reinterpret_cast<cudaGraph_t>(&graphs.emplace_back(recorder().end_capture())); });
 }
+cudaError_t cudaStreamIsCapturing(cudaStream_t, cudaStreamCaptureStatus* status) {
+  *status = recorder().is_capturing() ? cudaStreamCaptureStatusActive : cudaStreamCaptureStatusNone;
+  return cudaSuccess;
+}
 cudaError_t cudaGraphInstantiate(cudaGraphExec_t* ready, cudaGraph_t graph, unsigned long long) {
   *ready = reinterpret_cast<cudaGraphExec_t>(graph);
   return cudaSuccess;
 }
-cudaError_t cudaGraphLaunch(cudaGraphExec_t graph, cudaStream_t) {
-  return serve([=] { recorder().replay(*reinterpret_cast<const Recorder::Graph*>(graph)); });
+cudaError_t cudaGraphLaunch(cudaGraphExec_t graph, cudaStream_t stream) {
+  return submit(stream, [=] { recorder().replay(*reinterpret_cast<const Recorder::Graph*>(graph)); });
 }
 
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* function) {

@@ -12,25 +12,27 @@ namespace apod::interpreter {
 
 class L2Cache {
  public:
-  L2Cache(const CardModel& card, const DeviceMemory& memory) : bytes_(card.l2_mb * (1 << 20)), memory_(memory) {}
+  L2Cache(const CardModel& card, const DeviceMemory& memory) : bytes_(card.l2_kept_bytes()), memory_(memory) {}
 
   void empty() { held_.clear(); }
 
-  /// Returns how many of the bytes were not there. What one piece of work reads twice is there the second time.
+  /// Returns how many of the bytes were not there. None counts twice.
   double touch(int allocation, double bytes) {
-    constexpr double kUsableShare = 0.6;  // a large cache is two halves, which copy from each other
     if (allocation < 0) return 0;
     const auto size = static_cast<double>(memory_.allocations()[allocation].bytes);
     Held& held = held_[allocation];
-    if (clock_ - held.last_use + held.bytes > kUsableShare * bytes_) held.bytes = 0;
+    if (clock_ - held.last_use + held.bytes > bytes_) held.bytes = 0;
     const double missing = std::min(bytes, size - held.bytes);
     held.bytes += missing;
     held.last_use = clock_ += missing;
     return missing;
   }
 
-  /// How much of what one piece of work writes must reach DRAM before that work ends.
-  double written_back(double bytes) const { return std::max(0.0, bytes - bytes_ / 4); }
+  /// The chance that a sector has gone when it is read again much later, among so many bytes that are.
+  double share_lost(double competing) const { return competing > bytes_ ? 1 - bytes_ / competing : 0; }
+
+  /// How much of what one piece of work writes must reach DRAM before that work ends. What it fetches takes room too.
+  double written_back(double bytes, double fetched) const { return bytes * share_lost(bytes + fetched); }
 
  private:
   struct Held {

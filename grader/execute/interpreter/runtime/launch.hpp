@@ -32,12 +32,20 @@ class Launch {
   const Tally& tally() const { return runner_.tally(); }
 
  private:
+  // Where the sectors of one allocation come from, that the L1 cache misses in a block that is watched by itself.
+  struct Supply {
+    double dram_chance = 0;
+    double sharing = 1;  // the blocks of an SM that one fetch serves
+  };
+
   std::uint64_t next_to_sample(std::uint64_t rank) const;
+  Rereads::Reader reader(std::uint64_t rank) const;
   double cost_of_rest() const;
   void run_rest();
   void guess_rest() const;
   std::vector<double> scales_of_watched() const;
-  std::map<int, double> account_for_dram(const std::vector<double>& scales, L2Cache& cache, Step& step) const;
+  double fetched_again(const MemoryWatch::AllocationUse& use, double read, double size) const;
+  std::map<int, Supply> account_for_dram(const std::vector<double>& scales, L2Cache& cache, Step& step) const;
 
   const Kernel& kernel_;
   Shape shape_;

@@ -1,5 +1,7 @@
 #include "grader/execute/interpreter/runtime/recorder.hpp"
 
+#include <driver_types.h>
+
 #include <ctime>
 
 namespace apod::interpreter {
@@ -11,6 +13,7 @@ constexpr double kLeastBudget = 1e8;
 constexpr double kCostOfLaunch = 1.5e5;
 constexpr double kCostOfWatching = 2;
 constexpr double kShortestHostMs = 0.2;  // less is lost among the faults of a first call
+constexpr std::size_t kDriverBlock = 2 << 20;
 constexpr int kMostStepsAlike = 40;
 constexpr std::size_t kMostSteps = 4000;
 constexpr std::size_t kMostStepsInOrder = 20'000;
@@ -26,7 +29,10 @@ double cpu_milliseconds() {
 }  // namespace
 
 Recorder::Recorder(CardModel card, Briefing briefing, std::function<void(const std::string&)> give_up)
-    : card_(std::move(card)), registers_(briefing.registers), give_up_(std::move(give_up)), cache_(card_, memory_) {
+    : card_(std::move(card)),
+      registers_(briefing.assembly.registers),
+      give_up_(std::move(give_up)),
+      cache_(card_, memory_) {
   the_recorder = this;
   serve([&] { program_.emplace(std::move(briefing), memory_); });
 }
@@ -35,6 +41,20 @@ Recorder& Recorder::instance() { return *the_recorder; }
 
 int Recorder::registers_of(const std::string& symbol) const {
   return registers_.contains(symbol) ? registers_.at(symbol) : 0;
+}
+
+std::byte* Recorder::allocate(std::size_t bytes) {
+  if (bytes <= kDriverBlock / 2) small_bytes_ += bytes;
+  return memory_.allocate(bytes);
+}
+
+std::size_t Recorder::release(const void* start) {
+  const std::size_t bytes = memory_.release(start);
+  if (bytes > kDriverBlock / 2) return bytes;
+  const auto blocks = [&] { return (small_bytes_ + kDriverBlock - 1) / kDriverBlock; };
+  const std::size_t before = blocks();
+  small_bytes_ -= bytes;
+  return (before - blocks()) * kDriverBlock;
 }
 
 double Recorder::budget() const { return std::max(kBudget - spent_, kLeastBudget); }
@@ -62,7 +82,20 @@ void Recorder::serve(const Work& work) {
   host_since_ms_ = cpu_milliseconds();
 }
 
-void Recorder::submit(Work work) { capture_ ? capture_->push_back(std::move(work)) : serve(work); }
+void Recorder::submit(const void* stream, Work work) {
+  if (capture_) return capture_->push_back(std::move(work));
+  serve([&] {
+    stream_ = stream == cudaStreamLegacy ? kDefaultStream : number_of(stream);
+    work();
+  });
+}
+
+void Recorder::call_back(const Work& work) {
+  settle();
+  const double start = cpu_milliseconds();
+  work();
+  note({.kind = Step::Kind::kCallback, .host_ms = cpu_milliseconds() - start});
+}
 
 Recording Recorder::record(const Work& step) {
   serve([&] {
@@ -87,8 +120,8 @@ void Recorder::replay(const Graph& graph) {
 // After the first few of a size, a step only moves the mean of the last one.
 void Recorder::add_step(const Step& step) {
   const bool is_full = recording_.steps.size() >= kMostSteps;
-  auto& [count, last] =
-      alike_[{step.kind, step.kernel, is_full ? 0 : step.blocks, is_full ? 0 : step.bytes, step.in_graph}];
+  auto& [count, last] = alike_[{step.kind, step.memory, step.stream, step.event, step.kernel, is_full ? 0 : step.blocks,
+                                is_full ? 0 : step.bytes, step.in_graph}];
   if (++count <= kMostStepsAlike) {
     last = static_cast<int>(recording_.steps.size());
     recording_.steps.push_back(step);
@@ -96,7 +129,7 @@ void Recorder::add_step(const Step& step) {
     Step& mean = recording_.steps[last];
     mean.times += 1;
     for (const auto member : {&Step::bytes, &Step::host_ms, &Step::blocks, &Step::work, &Step::largest_work,
-                              &Step::path, &Step::longest_path, &Step::dram_bytes, &Step::hottest_passes}) {
+                              &Step::path, &Step::longest_path, &Step::dram_bytes, &Step::hottest_ns}) {
       mean.*member += (step.*member - mean.*member) / mean.times;
     }
   }
@@ -104,9 +137,10 @@ void Recorder::add_step(const Step& step) {
 }
 
 void Recorder::note(Step step, const void* read, const void* written) {
+  if (step.stream != kAllStreams) step.stream = stream_;
   step.in_graph = is_replaying_;
   step.dram_bytes += cache_.touch(memory_.find(read), step.bytes);
-  if (memory_.find(written) >= 0) step.dram_bytes += cache_.written_back(step.bytes);
+  if (memory_.find(written) >= 0) step.dram_bytes += cache_.written_back(step.bytes, step.dram_bytes);
   cache_.touch(memory_.find(written), step.bytes);
   pending_.kernel >= 0 ? pending_.later.push_back(step) : add_step(step);
 }
@@ -115,6 +149,7 @@ void Recorder::account() {
   if (pending_.kernel < 0) return;
   Step step = pending_.launch->account(recording_.kernels[pending_.kernel], cache_);
   step.kernel = std::exchange(pending_.kernel, -1);
+  step.stream = pending_.stream;
   step.in_graph = pending_.in_graph;
   add_step(step);
   for (const Step& later : std::exchange(pending_.later, {})) add_step(later);
@@ -151,12 +186,15 @@ void Recorder::launch(const std::string& symbol, const Shape& shape,
     if (last != recording_.steps.rend()) {
       Step again = *last;
       again.times = 1;
+      again.stream = stream_;
+      again.in_graph = is_replaying_;
       recording_.guessed_data = true;
       return add_step(again);
     }
   }
   for (std::size_t i = 0; i < arguments.size(); ++i) std::ranges::copy(arguments[i], kernel.parameters[i].begin());
-  pending_ = {std::make_unique<Launch>(kernel, shape, registers_of(symbol), card_, memory_), index, is_replaying_};
+  pending_ = {std::make_unique<Launch>(kernel, shape, registers_of(symbol), card_, memory_), index, stream_,
+              is_replaying_};
   pending_.launch->sample(is_cooperative, budget(), launches_[symbol]++);
   spent_ += kCostOfLaunch + pending_.launch->tally().cost + kCostOfWatching * pending_.launch->tally().watched_cost;
 }

@@ -1,4 +1,6 @@
 // Runs nvcc's build of a `.cu` exercise with no card: the host code as it is, and a sample of each kernel from its PTX.
+#include <driver_types.h>
+
 #include "common/problem/inspection.hpp"
 #include "grader/execute/interpreter/recording_json.hpp"
 #include "grader/execute/interpreter/runtime/recorder.hpp"
@@ -13,7 +15,7 @@ using interpreter::Step;
 
 class InterpretedBlock final : public Block {
  public:
-  explicit InterpretedBlock(std::size_t bytes) : array_(Recorder::instance().memory().allocate(bytes), bytes) {
+  explicit InterpretedBlock(std::size_t bytes) : array_(Recorder::instance().allocate(bytes), bytes) {
     if (array_.data() == nullptr) throw std::bad_alloc();
   }
 
@@ -54,14 +56,14 @@ class InterpretedDevice final : public PlainDevice {
                     .bytes = static_cast<double>(operands.front().bytes),
                     .items = static_cast<double>(operands.back().bytes) / sizeof(int),
                     .key_bits = key_bits};
-    recorder_->submit([=, this] {
+    recorder_->submit(stream(), [=, this] {
       recorder_->settle();
       if (recorder_->afford(kCostOfByte * step.bytes)) compute();
       recorder_->note(step, operands.front().start, operands.back().start);
     });
   }
 
-  CUstream_st* stream() const override { return nullptr; }
+  CUstream_st* stream() const override { return cudaStreamPerThread; }  // like a card's, it waits for the default one
 
   std::optional<Recorder> recorder_;
 };

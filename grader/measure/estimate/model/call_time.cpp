@@ -2,75 +2,72 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 
 #include "common/base/error.hpp"
+#include "grader/measure/estimate/model/clocks.hpp"
 
 namespace apod::estimating {
 namespace {
 
 using interpreter::Step;
 
-// In microseconds.
-constexpr double kRamp = 1.5;       // from a kernel's start to its first block's, and from its last store to its end
-constexpr double kGap = 1;          // between two pieces of work that were both waiting
-constexpr double kHostShare = 0.5;  // of an empty launch, which the host spends in asking for it
-constexpr double kCopyLatency = 5;
-constexpr double kSmallAllocation = 10;  // with its release, in a block that the driver already has
-constexpr double kLargeAllocation = 300;
-constexpr double kPinnedAllocation = 1000;
-
-constexpr double kWakingOfKernel = 0.3;  // as a share of the first launch's
-constexpr double kSortTileCycles = 20'000;
-constexpr double kBytesSortedByBlock = 19'456;
-constexpr double kDriverBlockBytes = 1 << 20;
-constexpr double kPageableGbPerS = 10;
-
-// What a step takes of the card and of the host, and how many calls of the driver it makes.
-struct Duration {
-  double card = 0;
-  double host = 0;
-  double calls = 1;
-};
+double microseconds(double bytes, double gb_per_s) { return bytes / gb_per_s / 1e3; }
 
 double streaming(double bytes, double dram_bytes, const CardModel& card) {
-  return std::max(bytes / card.l2_gb_per_s, dram_bytes / card.dram_gb_per_s) / 1e3;
+  return std::max(microseconds(bytes, card.l2_gb_per_s), microseconds(dram_bytes, card.dram_gb_per_s));
 }
 
 // CUB's radix sort: one block for a few keys, or else a histogram, a scan, and a fill and a pass for each 8 bits.
 Duration sort_duration(const Step& sort, const CardModel& card) {
+  constexpr double kBytesSortedByBlock = 256 * 19 * 4;  // as CUB's policy has it
   const double passes = std::ceil(sort.key_bits / 8.0);
-  const double tile = kSortTileCycles / card.clock_mhz;  // that one block takes, from its loads to its stores
-  if (sort.bytes <= kBytesSortedByBlock) return {.card = kRamp + passes * tile / 2, .calls = 2};
-  const double moved = 2 * (sort.bytes + sizeof(int) * sort.items);
-  const double histogram = 2 * (kRamp + kGap) + 2 * streaming(sort.bytes, sort.bytes, card);
-  return {.card = histogram + (passes + 2) * (kRamp + kGap) + passes * (kGap + tile + streaming(moved, moved, card)),
-          .calls = 4 + 2 * passes};
+  if (sort.bytes <= kBytesSortedByBlock) return {.card = card.queued_us + passes * card.block_sort_pass_us, .calls = 2};
+  const double rate = card.sort_share * card.dram_gb_per_s;
+  const double histogram = 4 * card.queued_us + microseconds(sort.bytes, rate);
+  const double pass = card.sort_pass_us + microseconds(2 * (sort.bytes + sizeof(int) * sort.items), rate);
+  return {.card = histogram + passes * pass, .calls = 4 + passes};
+}
+
+double allocation_microseconds(const Step& step, const CardModel& card) {
+  const double of_block = card.allocation_us + microseconds(step.bytes, card.allocation_gb_per_s);
+  switch (step.memory) {
+    using enum Step::Memory;
+    case kPlain:
+      return step.bytes > 0 ? of_block : card.small_allocation_us;
+    case kPinned:
+      return card.pinning_us + microseconds(step.bytes, card.pinning_gb_per_s);
+    case kRegistered:
+      return of_block + microseconds(step.bytes, card.registering_gb_per_s);
+    case kManaged:
+      return 2 * of_block + microseconds(step.bytes, card.managed_gb_per_s);
+    case kStream:
+      return card.stream_us;
+    default:
+      return of_block;
+  }
 }
 
 Duration duration_of(const Step& step, const CardModel& card) {
-  const double on_link = step.bytes / card.pcie_gb_per_s / 1e3;
-  const double staged = step.is_pinned ? 0 : step.bytes / kPageableGbPerS / 1e3;
   switch (step.kind) {
     using enum Step::Kind;
     case kSort:
       return sort_duration(step, card);
     case kScan:
-      return {.card = 3 * kRamp + kGap + streaming(4 * step.bytes, 2 * step.bytes, card), .calls = 2};
+      return {card.queued_us + card.scan_us + microseconds(2 * step.bytes, card.scan_share * card.dram_gb_per_s)};
     case kFill:
-      return {kRamp + streaming(step.bytes, step.dram_bytes, card)};
+      return {card.queued_us + streaming(card.l2_store_cost * step.bytes, step.dram_bytes, card)};
     case kDeviceCopy:
-      return {kRamp + streaming(2 * step.bytes, step.dram_bytes, card)};
+      return {card.queued_us + streaming((1 + card.l2_store_cost) * step.bytes, step.dram_bytes, card)};
     case kUpload:
-      return {.card = kRamp + (step.is_pinned ? on_link : 0), .host = staged};
     case kDownload:
-      return {kCopyLatency + std::max(on_link, staged)};
+      return {card.queued_us + microseconds(step.bytes, step.memory == Step::Memory::kPinned ? card.pcie_gb_per_s
+                                                                                             : card.pageable_gb_per_s)};
     case kAllocation:
-      return {.host = step.is_pinned                   ? kPinnedAllocation + staged
-                      : step.bytes < kDriverBlockBytes ? kSmallAllocation
-                                                       : kLargeAllocation};
+      return {.host = allocation_microseconds(step, card), .calls = 0};
     case kHost:
       return {.host = 1e3 * step.host_ms, .calls = 0};
+    case kCallback:
+      return {2 * card.wait_us + 1e3 * step.host_ms};
     case kGraph:
       return {.calls = 2};
     default:
@@ -78,36 +75,15 @@ Duration duration_of(const Step& step, const CardModel& card) {
   }
 }
 
-// When the host and the card are next free.
-class Clocks {
- public:
-  explicit Clocks(const CardModel& card) : card_(card) {}
-
-  void advance(const Step& step, Duration duration) {
-    if (step.in_graph) duration.calls = 0;
-    if (step.kind == Step::Kind::kWait || step.kind == Step::Kind::kAllocation) host_ = std::max(host_, device_) + kGap;
-    if (duration.calls > 0) {
-      const bool is_first_of_kind = kinds_.insert(step.kind).second;
-      const bool is_first_of_kernel = step.kind == Step::Kind::kLaunch && kernels_.insert(step.kernel).second;
-      host_ += card_.waking_us * (is_first_of_kind ? 1 : is_first_of_kernel ? kWakingOfKernel : 0);
-    }
-    const double asking = kHostShare * card_.launch_us;
-    const double first_asked = host_ + duration.host + asking * std::min(duration.calls, 1.0);
-    host_ += duration.host + asking * duration.calls;
-    if (duration.card == 0) return;
-    const double delay = std::max(0.0, card_.launch_us - asking - kRamp);
-    device_ = std::max(std::max(device_ + kGap, first_asked + delay) + duration.card, host_ + delay + kRamp);
+// Another stream's kernel can have the places and the parts of the card that this launch leaves idle.
+double share_of_card(const Step& launch, const LaunchTime& time, const CardModel& card) {
+  const double sms_used = std::min(1.0, launch.blocks / card.sms);
+  double share = launch.blocks / launch.resident / card.sms;
+  for (std::size_t resource = 0; resource < kNearLatency; ++resource) {
+    share = std::max(share, time.busy[resource] / time.cycles * (resource < kL2Cache ? sms_used : 1));
   }
-
-  double end() const { return std::max(device_, host_ + (1 - kHostShare) * card_.launch_us); }
-
- private:
-  const CardModel& card_;
-  double host_ = 0;
-  double device_ = 0;
-  std::set<Step::Kind> kinds_;
-  std::set<int> kernels_;
-};
+  return std::min(share, 1.0);
+}
 
 }  // namespace
 
@@ -130,7 +106,7 @@ CallTime time_call(const interpreter::Recording& recording, const MachineCode& c
       Demand demand;
       demand.add(totals.at(step.kernel), step.work);
       const LaunchTime time = time_launch(step, demand, card);
-      duration = {kRamp + time.cycles / card.clock_mhz};
+      duration = {.card = card.queued_us + time.cycles / card.clock_mhz, .share = share_of_card(step, time, card)};
       KernelTime& kernel = call.kernels[step.kernel];
       kernel.launches += step.times;
       kernel.milliseconds += step.times * duration.card / 1e3;
@@ -152,7 +128,8 @@ CallTime time_call(const interpreter::Recording& recording, const MachineCode& c
 }
 
 double transfer_milliseconds(double bytes, const CardModel& card) {
-  return bytes / card.pcie_gb_per_s / 1e6 + 4 * kCopyLatency / 1e3;
+  constexpr double kUsualArrays = 4;
+  return (microseconds(bytes, card.pcie_gb_per_s) + kUsualArrays * card.launch_us) / 1e3;
 }
 
 }  // namespace apod::estimating

@@ -1,6 +1,5 @@
 /// @file
-/// How long a whole call takes on `bench`'s clock: the host asks for work, the card does it in order, and sometimes one
-/// waits for the other.
+/// How long a whole call takes on `bench`'s clock, from what each of its steps takes.
 #pragma once
 
 #include "grader/measure/estimate/model/launch_time.hpp"

@@ -77,11 +77,12 @@ Unit unit_of(unsigned opcode) {
       {0x000, kInteger}, {0x020, kFloat},   {0x024, kMultiply}, {0x028, kDouble},  {0x030, kMultiply},
       {0x037, kTensor},  {0x038, kInteger}, {0x03b, kLoad},     {0x03c, kTensor},  {0x03e, kInteger},
       {0x03f, kTensor},  {0x040, kInteger}, {0x080, kOther},    {0x100, kSpecial}, {0x110, kConversion},
-      {0x114, kOther},   {0x11d, kBarrier}, {0x11e, kOther},    {0x143, kCall},    {0x145, kOther},
-      {0x147, kBranch},  {0x148, kOther},   {0x14d, kExit},     {0x14e, kOther},   {0x150, kExit},
-      {0x151, kOther},   {0x180, kLoad},    {0x182, kConstant}, {0x183, kLoad},    {0x185, kStore},
-      {0x189, kShuffle}, {0x18a, kAtomic},  {0x18f, kOther},    {0x192, kFence},   {0x193, kOther},
-      {0x1a1, kShuffle}, {0x1a2, kAtomic},  {0x1aa, kOther},    {0x1ae, kLoad},    {0x1af, kOther}};
+      {0x114, kOther},   {0x11d, kBarrier}, {0x11e, kOther},    {0x141, kJoin},    {0x142, kOther},
+      {0x143, kCall},    {0x145, kOther},   {0x147, kBranch},   {0x148, kOther},   {0x14d, kExit},
+      {0x14e, kOther},   {0x150, kExit},    {0x151, kOther},    {0x180, kLoad},    {0x182, kConstant},
+      {0x183, kLoad},    {0x185, kStore},   {0x189, kShuffle},  {0x18a, kAtomic},  {0x18f, kOther},
+      {0x192, kFence},   {0x193, kOther},   {0x1a1, kShuffle},  {0x1a2, kAtomic},  {0x1aa, kOther},
+      {0x1ae, kLoad},    {0x1af, kOther}};
   return std::prev(kFirstOfEach.upper_bound(opcode))->second;
 }
 
@@ -95,6 +96,8 @@ MachineInstruction decode(std::uint64_t low, std::uint64_t high, int index, int 
                                  .is_comparison = opcode == 0x00b || opcode == 0x00c || opcode == 0x08c,
                                  .is_guarded = (low >> 12 & 15) != kAlways,
                                  .is_local = opcode == 0x183 || opcode == 0x187,
+                                 .is_swap = opcode == 0x18d,
+                                 .gathers_lanes = opcode == 0x086 || opcode == 0x1c4 || (low & 0xfff) == 0xf8c,
                                  .bytes = size == 6   ? 16
                                           : size == 5 ? 8
                                                       : 4,
@@ -206,6 +209,21 @@ MachineCode read_cubin(const std::string& bytes, int capability) {
     }
   }
   return code;
+}
+
+// Where ptxas knows that a warp's integer atomics share an address, the lanes vote, and one alone makes the atomic.
+interpreter::Assembly assembly_of(const MachineCode& code) {
+  interpreter::Assembly assembly;
+  for (const auto& [symbol, kernel] : code) {
+    assembly.registers[symbol] = kernel.registers;
+    bool has_voted = false;
+    for (const MachineInstruction& one : kernel.instructions) {
+      has_voted = has_voted || (one.gathers_lanes && one.unit != Unit::kAtomic);
+      if (one.gathers_lanes || (one.unit == Unit::kAtomic && one.is_guarded && has_voted))
+        assembly.merged_atomics.insert(one.ptx_line);
+    }
+  }
+  return assembly;
 }
 
 }  // namespace apod::estimating

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "grader/execute/interpreter/recording.hpp"
+
 namespace apod::estimating {
 
 /// What runs an instruction.
@@ -26,6 +28,7 @@ enum class Unit {
   kBarrier,
   kFence,
   kBranch,
+  kJoin,  ///< Where lanes that may have parted wait for each other.
   kCall,
   kExit,
   kOther,  ///< It takes only its turn to issue.
@@ -36,12 +39,14 @@ struct MachineInstruction {
   int ptx_line = 0;
   bool is_comparison = false;
   bool is_guarded = false;
-  bool is_local = false;  ///< An access to a thread's own memory, which may be a spilled register.
-  int bytes = 4;          ///< Of a lane's access.
-  int target = -1;        ///< The instruction that a branch or a call goes to. None for one that is hardly ever taken.
-  int stall = 0;          ///< Cycles before the warp's next instruction.
-  int result_flag = -1;   ///< The one of a warp's six scoreboards that its result will clear.
-  unsigned awaited = 0;   ///< A bit for each scoreboard that must be clear before it.
+  bool is_local = false;       ///< An access to a thread's own memory, which may be a spilled register.
+  bool is_swap = false;        ///< A compare-and-swap in shared memory.
+  bool gathers_lanes = false;  ///< A vote or a reduction of a warp, or an atomic that counts its lanes.
+  int bytes = 4;               ///< Of a lane's access.
+  int target = -1;       ///< The instruction that a branch or a call goes to. None for one that is hardly ever taken.
+  int stall = 0;         ///< Cycles before the warp's next instruction.
+  int result_flag = -1;  ///< The one of a warp's six scoreboards that its result will clear.
+  unsigned awaited = 0;  ///< A bit for each scoreboard that must be clear before it.
 };
 
 struct MachineKernel {
@@ -53,5 +58,7 @@ using MachineCode = std::map<std::string, MachineKernel>;
 
 /// The kernels, by their symbols. @throws MachineError if the bytes are no cubin.
 MachineCode read_cubin(const std::string& bytes, int capability);
+
+interpreter::Assembly assembly_of(const MachineCode& code);
 
 }  // namespace apod::estimating

@@ -12,25 +12,8 @@ using interpreter::Traffic;
 
 constexpr double kLanesIssued = 4 * 32;  // by an SM's schedulers, in a cycle
 constexpr double kSectorBytes = 32;
-constexpr double kLinesLookedUp = 2;   // by the L1 cache, in a cycle
-constexpr double kSectorsOfLink = 2;   // a cycle, in at most one line
-constexpr double kBytesOfSlice = 144;  // that each slice of the L2 cache delivers in a nanosecond
-constexpr double kWideDivisionInstructions = 70;
+constexpr double kLanes = 32;
 constexpr int kPasses = 8;
-
-// In cycles.
-constexpr double kSharedAtomicPass = 2;
-constexpr double kShufflePass = 1.4;
-constexpr double kConstantReplay = 8;
-constexpr double kBranching = 22;
-constexpr double kMeeting = 20;      // at a barrier
-constexpr double kOtherResult = 26;  // of a conversion, a special function or a special register
-constexpr double kFurtherPass =
-    2;  // that a request's result comes later for each pass, and for each line that it misses
-
-// Published latencies are of one thread on an idle card. A warp waits for the slowest of its sectors, and for pages.
-constexpr double kL2InKernel = 1.12;
-constexpr double kDramInKernel = 1.7;
 
 Place place_of(const Executed& one) { return {one.site->file, one.site->line}; }
 
@@ -50,22 +33,28 @@ void add_access(const Executed& one, const CardModel& card, Demand& demand) {
   const bool is_atomic = one.instruction->unit == Unit::kAtomic;
   const double passes = requests * passes_of(one);
   if (space == Space::kShared) {
-    demand[kSharedMemory] += (is_atomic ? std::max(passes, one.times) * kSharedAtomicPass : passes) * cycles_a_pass;
+    demand[kSharedMemory] +=
+        (one.instruction->is_swap ? std::max(passes, one.times) * card.shared_swap_passes : passes) * cycles_a_pass;
     return;
   }
   const double cycles_a_byte = card.clock_mhz / 1e3 / card.l2_gb_per_s;
-  const double sectors = one.share * traffic.l2_sectors;
-  const double lines = one.share * traffic.l2_lines;
-  demand[kL1Cache] += std::max(passes * cycles_a_pass, one.share * traffic.lines / kLinesLookedUp);
-  demand[kLinkToL2] += std::max(sectors / kSectorsOfLink, lines);
-  demand[kL2Cache] += std::max(sectors, 2 * lines) * kSectorBytes * cycles_a_byte;  // a lone sector costs as two do
-  if (is_atomic) demand[kAtomicUnits] += one.share * traffic.passes * card.atomic_ns * kBytesOfSlice * cycles_a_byte;
+  const bool is_spill = one.share == 0 && one.instruction->unit == Unit::kStore;  // which the PTX does not show
+  const double lines = is_spill ? requests * one.instruction->bytes / 4 : one.share * traffic.l2_lines;
+  const double sectors = is_spill ? 4 * lines : one.share * traffic.l2_sectors;
+  const double dearness = one.instruction->unit == Unit::kStore ? card.l2_store_cost : 1;
+  demand[kL1Cache] += std::max({passes * cycles_a_pass, one.share * traffic.lines / card.l1_lines,
+                                space == Space::kGlobal ? requests / card.l1_requests : 0});
+  demand[kLinkToL2] += dearness * std::max(sectors * kSectorBytes / card.link_bytes, lines / card.link_lines);
+  demand[kL2Cache] += dearness * std::max(sectors * kSectorBytes, lines * card.l2_lone_bytes) * cycles_a_byte;
+  if (is_atomic) demand[kAtomicUnits] += one.share * traffic.passes * card.l2_atomic_bytes * cycles_a_byte;
 }
 
 void add_throughput(const Executed& one, const CardModel& card, Demand& demand) {
   const auto occupy = [&](Resource resource, double lanes) { demand[resource] += one.times * kLanesIssued / lanes; };
+  const double stall = std::max(one.instruction->stall, 1);
+  const auto take = [&](double cycles) { demand[kNearLatency] += one.times * std::max(0.0, cycles - stall); };
   demand[kIssue] += one.times;
-  demand[kNearLatency] += one.times * std::max(one.instruction->stall, 1);
+  demand[kNearLatency] += one.times * stall;
   switch (one.instruction->unit) {
     case Unit::kInteger:
       return occupy(kIntegerUnits, card.int_lanes);
@@ -80,30 +69,29 @@ void add_throughput(const Executed& one, const CardModel& card, Demand& demand) 
     case Unit::kConversion:
       return occupy(kSpecialUnits, card.conversion_lanes);
     case Unit::kShuffle:
-      demand[kSharedMemory] += one.times * kShufflePass;
+      demand[kSharedMemory] += one.times * kLanes / card.shuffle_lanes;
       return;
     case Unit::kConstant:
-      demand[kSpecialUnits] += one.share * (one.site->traffic.passes - one.site->traffic.requests) * kConstantReplay;
+      demand[kSpecialUnits] += one.share * one.site->traffic.passes * 4 / card.constant_lanes;
       return;
     case Unit::kLoad:
     case Unit::kStore:
     case Unit::kAtomic:
       return add_access(one, card, demand);
     case Unit::kBranch:
-      demand[kNearLatency] += one.times * kBranching;
-      return;
+      return take(card.branch_cycles + card.parting_cycles * one.site->divergent / std::max(one.site->executions, 1.0));
+    case Unit::kJoin:
+    case Unit::kExit:
+      return take(card.branch_cycles);
     case Unit::kBarrier:
-      demand[kNearLatency] += one.times * kMeeting;
-      return;
+      return take(card.barrier_cycles);
     case Unit::kFence:
       demand[kFarLatency] += one.times * card.l2_cycles;
       return;
     case Unit::kCall:
-      if (one.site->operation != interpreter::Operation::kWideDivision) return;
-      demand[kIssue] += one.times * kWideDivisionInstructions;
-      demand[kFloatUnits] += one.times * kWideDivisionInstructions;
-      demand[kNearLatency] += one.times * kWideDivisionInstructions * 4;
-      return;
+      if (one.site->operation != interpreter::Operation::kWideDivision) return take(card.branch_cycles);
+      occupy(kIssue, card.division_lanes);
+      return take(card.division_cycles);
     default:
       return;
   }
@@ -133,7 +121,10 @@ class ScoreboardWalk {
     double cycles = 0;
     double times = 0;
     const Executed* source = nullptr;
-    bool is_far = false;
+    double lines = 0;  // that it waits for from beyond the L1 cache
+
+    bool is_far() const { return lines > 0; }
+    double lines_under_way() const { return cycles > 0 ? lines : 0; }
   };
 
   bool is_any_pending() const {
@@ -152,7 +143,7 @@ class ScoreboardWalk {
       Pending& pending = flags_[flag];
       if ((one.instruction->awaited >> flag & 1) == 0 || pending.cycles <= 0) continue;
       const double times = std::min(one.times, pending.times);
-      lines_[place_of(*pending.source)][pending.is_far ? kFarLatency : kNearLatency] +=
+      lines_[place_of(*pending.source)][pending.is_far() ? kFarLatency : kNearLatency] +=
           pending.cycles * times / kPasses;
       pass(pending.cycles, times, &pending);
       if ((pending.times -= times) <= 0) pending = {};
@@ -162,25 +153,32 @@ class ScoreboardWalk {
 
   Pending result_of(const Executed& one) const {
     const Unit unit = one.instruction->unit;
-    if (unit == Unit::kDouble) return {kOtherResult + kLanesIssued / card_.fp64_lanes, one.times, &one};
+    if (unit == Unit::kDouble) return {card_.special_cycles + kLanesIssued / card_.fp64_lanes, one.times, &one};
     if (unit == Unit::kShuffle) return {card_.shared_cycles, one.times, &one};
-    if (unit != Unit::kLoad && unit != Unit::kAtomic && unit != Unit::kConstant) return {kOtherResult, one.times, &one};
-    const double queued = kFurtherPass * (passes_of(one) - 1);
+    if (unit != Unit::kLoad && unit != Unit::kAtomic && unit != Unit::kConstant)
+      return {card_.special_cycles, one.times, &one};
+    const double queued = card_.pass_cycles * (passes_of(one) - 1);
     if (one.share == 0) return {card_.shared_cycles + queued, one.times, &one};
     const Traffic& traffic = one.site->traffic;
     const double times = std::min(one.times, one.share * traffic.requests);
     if (one.site->space == Space::kShared || unit == Unit::kConstant)
       return {card_.shared_cycles + queued, times, &one};
-    const double lines = (traffic.lines / traffic.requests - 1);
-    const double fetches = kFurtherPass * std::max(0.0, traffic.l2_lines / std::max(traffic.l2_requests, 1.0) - 1);
+    const double looking_up = (traffic.lines / traffic.requests - 1) / card_.l1_lines;
     const double rank = std::fmod(luck_ + one.phase, 1.0) * traffic.requests;
     const auto chance = [&](double requests) {
       return std::clamp((requests - rank) * kPasses / traffic.requests + 0.5, 0.0, 1.0);
     };
-    const double beyond_l1 =
-        chance(traffic.l2_requests) * (fetches + card_.l2_cycles * kL2InKernel - card_.l1_cycles) +
-        chance(traffic.dram_requests) * (card_.dram_cycles * kDramInKernel - card_.l2_cycles * kL2InKernel);
-    return {card_.l1_cycles + std::max(queued, lines) + beyond_l1, times, &one, beyond_l1 > card_.l1_cycles};
+    // The L1 cache answers in order, so this waits for the slowest of all lines that are under way.
+    double lines = std::max(1.0, traffic.l2_lines / std::max(traffic.l2_requests, 1.0));
+    lines += std::ranges::max(flags_, {}, &Pending::lines_under_way).lines_under_way();
+    const double from_l2 = card_.l2_cycles + card_.l2_spread_cycles * std::log(lines);
+    const double from_dram =
+        card_.dram_cycles + card_.dram_spread_cycles * std::log(std::max(1.0, lines * traffic.dram_requests /
+                                                                                  std::max(traffic.l2_requests, 1.0)));
+    const double beyond_l1 = chance(traffic.l2_requests) * (from_l2 - card_.l1_cycles) +
+                             chance(traffic.dram_requests) * (from_dram - from_l2);
+    return {card_.l1_cycles + std::max(queued, looking_up) + beyond_l1, times, &one,
+            beyond_l1 > card_.l1_cycles ? lines : 0};
   }
 
   void start(const Executed& one) {
@@ -188,9 +186,9 @@ class ScoreboardWalk {
     Pending result = result_of(one);
     result.cycles -= std::max(one.instruction->stall, 1);
     for (const Pending& earlier : flags_) {  // the L1 cache answers in order
-      if (earlier.is_far && one.site->space == Space::kGlobal && earlier.cycles > result.cycles &&
+      if (earlier.is_far() && one.site->space == Space::kGlobal && earlier.cycles > result.cycles &&
           earlier.times >= result.times) {
-        result = {earlier.cycles, result.times, earlier.source, true};
+        result = {earlier.cycles, result.times, earlier.source, std::max(earlier.lines, result.lines)};
       }
     }
     Pending& pending = flags_[one.instruction->result_flag];

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <set>
 #include <span>
 
@@ -48,8 +49,37 @@ bool calls_routine_of_ptxas(const Executed& one) {
 struct CodeBlock {
   int first = 0;
   int end = 0;
-  int loop = -1;  // the last instruction of the innermost loop round it
+  int loop = -1;       // the last instruction of the innermost loop round it
+  int dominator = -1;  // the nearest earlier block that every way to it passes
 };
+
+// Only the edges that lead forward count, so one pass settles each block before those that it leads to.
+void find_dominators(const std::vector<Executed>& code, std::vector<CodeBlock>& blocks) {
+  std::vector<bool> is_entered(blocks.size());
+  for (int from = 0; from < std::ssize(blocks); ++from) {
+    const MachineInstruction& last = *code[blocks[from].end - 1].instruction;
+    const bool jumps = last.unit == Unit::kBranch && last.target >= 0;
+    const bool goes_on = last.is_guarded || (!jumps && last.unit != Unit::kExit);
+    for (const int first : {jumps ? last.target : -1, goes_on ? blocks[from].end : -1}) {
+      const auto to = std::ranges::lower_bound(blocks, first, {}, &CodeBlock::first);
+      if (first < blocks[from].end || to == blocks.end() || to->first != first) continue;
+      int ours = from;
+      int theirs = is_entered[to - blocks.begin()] ? to->dominator : from;
+      while (ours != theirs) (ours > theirs ? ours : theirs) = blocks[std::max(ours, theirs)].dominator;
+      to->dominator = ours;
+      is_entered[to - blocks.begin()] = true;
+    }
+  }
+}
+
+// No block runs more often than one of the same loop that every way to it passes.
+double most_times(const CodeBlock& block, const std::vector<CodeBlock>& blocks, const std::vector<Executed>& code) {
+  for (int at = block.dominator; at >= 0; at = blocks[at].dominator) {
+    const double times = code[blocks[at].first].times;
+    if (blocks[at].loop == block.loop && times > 0) return times;
+  }
+  return INFINITY;
+}
 
 // Those that can be reached.
 std::vector<CodeBlock> blocks_of(const std::vector<Executed>& code) {
@@ -81,6 +111,7 @@ std::vector<CodeBlock> blocks_of(const std::vector<Executed>& code) {
         std::ranges::find_if(loops, [&](const auto& one) { return one.first <= *start && *start <= one.second; });
     if (is_reached[*start]) blocks.push_back({*start, *std::next(start), loop == loops.end() ? -1 : loop->second});
   }
+  find_dominators(code, blocks);
   return blocks;
 }
 
@@ -165,6 +196,8 @@ std::vector<Executed> count_executions(const MachineKernel& kernel, const interp
     if (heard.empty()) continue;
     std::ranges::sort(heard);
     double times = heard[heard.size() / 2];
+    // What ptxas sets up before an unrolled loop carries the lines of the loop's body.
+    if (opinions[block][0].empty()) times = std::min(times, most_times(blocks[block], blocks, code));
     const std::span members = std::span(code).subspan(blocks[block].first, blocks[block].end - blocks[block].first);
     for (const Executed& one : members) {
       const Site& site = *one.site;

@@ -11,6 +11,7 @@
 #include "grader/assess/judging/variants.hpp"
 #include "grader/assess/tests/submissions.hpp"
 #include "grader/execute/kit.hpp"
+#include "grader/execute/modules/nvcc_halves.hpp"
 #include "grader/execute/plugins/plugins.hpp"
 #include "grader/execute/session/session.hpp"
 #include "grader/measure/history/files/run_files.hpp"
@@ -40,6 +41,14 @@ TEST(CardFiles, AreFoundByAnySpellingOfTheirNames) {
   nlohmann::json file = require_card_model("T4");
   write_file(folder / "own.json", file.dump());
   EXPECT_EQ(require_card_model(folder / "own.json").sms, 40);
+  write_file(folder / "like.json", R"({"name": "Half", "like": "RTX 3060", "sms": 14})");
+  const CardModel half = require_card_model(folder / "like.json");
+  EXPECT_EQ(half.sms, 14);
+  EXPECT_EQ(half.capability, 86);
+  EXPECT_EQ(half.branch_cycles, require_card_model("H200").branch_cycles);
+  write_file(folder / "like.json", R"({"like": "../own"})");
+  EXPECT_THAT([&] { require_card_model(folder / "like.json"); },
+              ::testing::ThrowsMessage<InputError>(HasSubstr("none of the kit's cards")));
   file["sms"] = 0;
   write_file(folder / "own.json", file.dump());
   EXPECT_THAT([&] { require_card_model(folder / "own.json"); }, ::testing::ThrowsMessage<InputError>(HasSubstr("sms")));
@@ -77,11 +86,33 @@ TEST(Estimate, TellsHabitsApartAndScalesUpLoopsThatItCannotRun) {
   EXPECT_GT(ms.at("add_rows<32>"), 8 * ms.at("add_rows<33>"));
   EXPECT_GT(ms.at("square_by_pow"), 20 * ms.at("square_by_product"));
   EXPECT_GT(ms.at("add_to_one"), 20 * ms.at("add_to_own"));
+  EXPECT_GT(ms.at("count_in_named"), 10 * ms.at("count_in_one"));
+  EXPECT_GT(ms.at("keep_sums<1>"), 10 * ms.at("keep_sums<8>"));
+  EXPECT_GT(ms.at("work_if_early<16384>"), 6 * ms.at("work_if_early<1024>"));
+  EXPECT_GT(ms.at("read_at_random<67108864u>"), 2 * ms.at("read_at_random<2097152u>"));
   EXPECT_NEAR(ms.at("walk_alone<65536>") / ms.at("walk_alone<1>") / 65536, 1, 0.35);
 
   EXPECT_EQ(estimate.bound, "latency");
   EXPECT_THAT(estimate.lines.at(0).text, HasSubstr("in[column]"));
   EXPECT_THAT(estimate.gains.at(0).change, HasSubstr("fill the card"));
+}
+
+TEST(Estimate, CompilesInHalvesOnlyWhereItKnowsEveryStepOfNvcc) {
+  const std::string steps = R"(#$ PATH=/it's here
+#$ gcc -E "m.cu" -o "m.cpp4.ii"
+#$ cudafe++ --gen_c_file_name "m.cudafe1.cpp" --gen_module_id_file --module_id_file_name "m.module_id"
+#$ gcc -E "m.cu" -o "m.cpp1.ii"
+#$ cicc "m.cpp1.ii" -o "m.ptx"
+#$ ptxas "m.ptx" -o "m.sm_90.cubin"
+#$ fatbinary "--image3=file=m.sm_90.cubin" --embedded-fatbin="m.fatbin.c"
+#$ gcc -c "m.cudafe1.cpp" -o "m.o"
+)";
+  const std::string link = "#$ g++ \"m.o\" -o \"m.so\"\n";
+  const std::optional<NvccHalves> halves = split_nvcc_steps(steps + link, "m");
+  ASSERT_TRUE(halves);
+  EXPECT_THAT(halves->script, AllOf(HasSubstr(R"(export 'PATH=/it'\''s here')"), Not(HasSubstr("--gen_module_id"))));
+  EXPECT_FALSE(split_nvcc_steps(steps, "m"));
+  EXPECT_FALSE(split_nvcc_steps(steps + "#$ nvlink\n" + link, "m"));
 }
 
 class EstimateCommand : public ::testing::Test {
@@ -106,7 +137,7 @@ TEST_F(EstimateCommand, ComesNearWhatACardTookAndSaysWhy) {
   const nlohmann::json exercises = nlohmann::json::parse(shown.out).at("exercises");
   ASSERT_EQ(exercises.size(), 1);
   EXPECT_EQ(exercises[0]["id"], "01/nearest");
-  EXPECT_NEAR(exercises[0]["milliseconds"].get<double>() / 5.44, 1, 0.4);
+  EXPECT_NEAR(exercises[0]["milliseconds"].get<double>() / 5.42, 1, 0.4);
   EXPECT_EQ(exercises[0]["bound"], "latency");
   EXPECT_THAT(apod({"estimate"}).out, AllOf(HasSubstr("estimated"), ContainsRegex("nearest.cu:[0-9]+ takes"),
                                             HasSubstr("roofline"), HasSubstr("from published figures")));

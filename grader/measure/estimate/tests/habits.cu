@@ -36,6 +36,39 @@ __global__ void square_by_pow(float* out, int rounds) {
 __global__ void add_to_own(float* out) { atomicAdd(&out[blockIdx.x * blockDim.x + threadIdx.x], 1.0f); }
 __global__ void add_to_one(float* out) { atomicAdd(out, 1.0f); }
 
+// ptxas merges a warp's atomics only where it knows that they share an address.
+__global__ void count_in_one(int* counts) { atomicAdd(counts, 1); }
+__global__ void count_in_named(int* counts, int zero) { atomicAdd(&counts[threadIdx.x * zero], 1); }
+
+template <int kUnrolled>
+__global__ void keep_sums(float* out, int rounds) {
+  float sums[8] = {};
+  for (int i = 0; i < rounds; ++i) {
+#pragma unroll kUnrolled
+    for (int k = 0; k < 8; ++k) sums[k] += sums[k] * 0.5f + i;
+  }
+  out[blockIdx.x * blockDim.x + threadIdx.x] = sums[0] + sums[7];
+}
+
+// Only the first kBusy blocks have work.
+template <int kBusy>
+__global__ void work_if_early(const float* in, float* out, int rounds) {
+  float sum = 0;
+  for (int i = 0; i < (blockIdx.x < kBusy ? rounds : 0); ++i) sum = sum * 0.5f + in[i];
+  out[blockIdx.x * blockDim.x + threadIdx.x] = sum;
+}
+
+template <unsigned kWords>
+__global__ void read_at_random(const float* table, float* out) {
+  const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
+  float sum = 0;
+  for (unsigned k = 0; k < 64; ++k) {
+    const unsigned mixed = (i * 64 + k) * 0x9e3779b1;
+    sum += table[(mixed ^ mixed >> 15) * 0x85ebca6b / 16 % kWords];
+  }
+  out[i] = sum;
+}
+
 template <int kRows>
 __global__ void walk_alone(const float* in, float* out, int rows, int columns) {
   float sum = 0;
@@ -54,6 +87,16 @@ void transform(apod::Points points, apod::Pose, apod::MutablePoints moved, apod:
   square_by_pow<<<4096, 256>>>(moved.x, 1024);
   add_to_own<<<1024, 256>>>(moved.y);
   add_to_one<<<1024, 256>>>(moved.y);
+  count_in_one<<<1024, 256>>>(reinterpret_cast<int*>(moved.y));
+  count_in_named<<<1024, 256>>>(reinterpret_cast<int*>(moved.y), 0);
+  keep_sums<8><<<1024, 256>>>(moved.x, 64);
+  keep_sums<1><<<1024, 256>>>(moved.x, 64);
+  work_if_early<1024><<<16384, 256>>>(points.x, moved.x, 1 << 20);
+  work_if_early<16384><<<16384, 256>>>(points.x, moved.x, 1 << 20);
+  float* table = nullptr;
+  cudaMalloc(&table, sizeof(float) << 26);
+  read_at_random<1 << 26><<<8192, 256>>>(table, moved.x);
+  read_at_random<1 << 21><<<8192, 256>>>(points.x, moved.x);
   walk_alone<1><<<1, 1>>>(points.z, moved.z, 1, 65536);
   walk_alone<65536><<<1, 1>>>(points.z, moved.z, 65536, 65536);
 }
