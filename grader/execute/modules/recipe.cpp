@@ -77,6 +77,24 @@ Words nvcc_command(const std::string& unit, int architecture, bool as_ptx) {
          include_flags();
 }
 
+// CUB and Thrust bring in a profiler's marks and every narrow kind of float, which is a quarter of nvcc's time on them.
+Words lean_library_flags(const Sources& sources) {
+  Words flags{"-DCCCL_DISABLE_NVTX"};
+  const auto unless_named = [&](const char* type, std::initializer_list<const char*> words) {
+    for (const auto& [name, text] : sources.files) {
+      if (std::ranges::any_of(words, [&text](const char* word) { return text.find(word) != std::string::npos; }))
+        return false;
+    }
+    flags.push_back(fmt::format("-DCCCL_DISABLE_{}_SUPPORT", type));
+    return true;
+  };
+  // Each kind rests on those after it.
+  if (unless_named("NVFP8", {"_fp8", "_fp6", "_fp4"}) && unless_named("BF16", {"bfloat", "bf16"})) {
+    unless_named("FP16", {"fp16", "half", "halves", "mma"});
+  }
+  return flags;
+}
+
 std::vector<Words> gpu_commands(const std::string& unit, bool calls_tuned_code, int course_capability) {
   const int capability = find_card().card ? find_card().card->capability : course_capability;
   const char* const older = std::getenv("APOD_COMPILE_FOR");  // to try an older card's code on this one
@@ -138,7 +156,8 @@ Recipe recipe_for(const std::string& unit_text, const Sources& sources, Target t
   add_those_named(headers_to_copy(target), recipe.files);
   if (target == Target::kInterpreter) {
     if (sources.calls_tuned_code) throw Failure(verdict::kNeedsGpu, "the tuned library");
-    recipe.commands = {nvcc_command(unit, nearest_architecture(capability), false) + Words{"--keep"}};
+    recipe.commands = {nvcc_command(unit, nearest_architecture(capability), false) + Words{"--keep"} +
+                       lean_library_flags(sources)};
     recipe.by_products = {".ptx", ".cubin"};
     return recipe;
   }

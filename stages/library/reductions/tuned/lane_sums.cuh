@@ -3,10 +3,9 @@
 /// that depends only on its arguments, so its result is the same bit for bit on every run.
 #pragma once
 
-namespace apod::tuned::reduction {
+#include "stages/library/spatial/tuned/lanes.hpp"
 
-constexpr int kWarpSize = 32;
-constexpr unsigned kAllLanes = 0xffffffff;
+namespace apod::tuned::reduction {
 
 /// N running sums. `Sums{}` is zero.
 template <class T, int N>

@@ -14,19 +14,19 @@
 namespace apod {
 namespace {
 
-struct Shape {
+struct Sizes {
   std::string name;
   std::function<std::vector<int>(Random&)> sizes;
   double centre = 0;
 };
 
-std::ostream& operator<<(std::ostream& out, const Shape& shape) { return out << shape.name; }
+std::ostream& operator<<(std::ostream& out, const Sizes& shape) { return out << shape.name; }
 
-Shape filled_shape(const std::string& name, datasets::SizeRange range, int points, double centre = 0) {
+Sizes filled_shape(const std::string& name, datasets::SizeRange range, int points, double centre = 0) {
   return {name, [=](Random& random) { return datasets::sizes_filling(random, range, points); }, centre};
 }
 
-Shape listed_shape(const std::string& name, const std::vector<int>& sizes) {
+Sizes listed_shape(const std::string& name, const std::vector<int>& sizes) {
   return {name, [=](Random&) { return sizes; }};
 }
 
@@ -61,7 +61,7 @@ PointSet centres_on_gpu(const CentroidsCall& io, std::array<int, 3> misalignment
   return result;
 }
 
-void expect_right_and_repeatable_centroids(const Shape& shape) {
+void expect_right_and_repeatable_centroids(const Sizes& shape) {
   Random random(1, shape.name);
   const std::vector<int> offsets = datasets::offsets_of(shape.sizes(random));
   CentroidsTrial trial(datasets::scattered_objects(random, offsets, shape.centre), offsets);
@@ -91,7 +91,7 @@ std::vector<Moments> moments_on_gpu(const ObjectMomentsCall& io) {
   return sums.download();
 }
 
-class GpuSegmentedSums : public ::testing::TestWithParam<Shape> {};
+class GpuSegmentedSums : public ::testing::TestWithParam<Sizes> {};
 
 TEST_P(GpuSegmentedSums, CentroidsAreRightAndTheSameOnEveryRun) {
   APOD_SKIP_WITHOUT_GPU();
@@ -100,7 +100,7 @@ TEST_P(GpuSegmentedSums, CentroidsAreRightAndTheSameOnEveryRun) {
 
 TEST_P(GpuSegmentedSums, MomentsAreRightAndTheSameOnEveryRun) {
   APOD_SKIP_WITHOUT_GPU();
-  const Shape& shape = GetParam();
+  const Sizes& shape = GetParam();
   Random random(2, shape.name);
   const std::vector<int> offsets = datasets::offsets_of(shape.sizes(random));
   PointSet source = datasets::scattered_objects(random, offsets, shape.centre);
@@ -122,7 +122,7 @@ INSTANTIATE_TEST_SUITE_P(
                       listed_shape("all_empty", std::vector(1000, 0)),
                       listed_shape("ends_on_shares", std::vector(600, 255)),
                       listed_shape("starts_on_shares", std::vector(600, 256)),
-                      Shape{"long_among_empty", long_among_empty}, filled_shape("tiny", {0, 17, false}, 300000),
+                      Sizes{"long_among_empty", long_among_empty}, filled_shape("tiny", {0, 17, false}, 300000),
                       filled_shape("sixteens", {16, 16}, 50000), filled_shape("small", {1, 300}, 300000),
                       filled_shape("thirty_twos", {32, 32}, 50000), filled_shape("middling", {30, 140, false}, 100000),
                       filled_shape("skewed", {4, 8000}, 500000), filled_shape("lopsided", {1, 200000}, 1000000),
