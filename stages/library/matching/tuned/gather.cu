@@ -15,9 +15,6 @@
 namespace apod::tuned {
 namespace {
 
-using reduction::kAllLanes;
-using reduction::kWarpSize;
-
 constexpr int kPairsInFlight = 4;
 
 // The calling thread's pairs, the next few of which are always on their way.

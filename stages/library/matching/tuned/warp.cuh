@@ -6,9 +6,6 @@
 
 namespace apod::tuned {
 
-using reduction::kAllLanes;
-using reduction::kWarpSize;
-
 __device__ inline int lane_number() { return threadIdx.x % kWarpSize; }
 
 /// How many of the lanes before this one are among `lanes`.

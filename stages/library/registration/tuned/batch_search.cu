@@ -11,8 +11,6 @@
 namespace apod::tuned::batch {
 namespace {
 
-using reduction::kAllLanes;
-
 constexpr int kLeavesPerBlock = 4;
 constexpr int kLeafThreads = kLeavesPerBlock * kLeafSize;
 
