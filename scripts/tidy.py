@@ -20,6 +20,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 KIT_INCLUDE = re.compile(r'^#include (?:<.*>|"(?:stages|common)/.*")', re.MULTILINE)
+NEARBY_INCLUDE = re.compile(r'^#include "(?!stages/|common/)(.*)"', re.MULTILINE)
 REUSED_HEADERS = re.compile(r"apod_(glue|numeric|test)_headers\.dir/cmake_pch")
 HEADER_SETS = {"glue": "glue", "numeric": "numeric", "test": "tests"}
 
@@ -30,6 +31,7 @@ def cuda_flags(nvcc: Path) -> list[str]:
     return [
         *("-x", "cuda", "--cuda-host-only", "-nocudalib", f"--cuda-path={toolkit}", "-Wno-unknown-cuda-version"),
         *("-std=c++20", "-isystem", str(toolkit / "include/cccl")),
+        *("-include", str(ROOT / "scripts/cmake/precompiled/for_clang.cuh")),
     ]
 
 
@@ -39,9 +41,13 @@ def paths_and_macros(command: list[str]) -> list[str]:
 
 
 def write_lump(files: list[Path], lump: Path) -> Path:
-    """Each file gets a namespace, since they all define the same few names."""
+    """Each file gets a namespace, since they all define the same few names. Files that share a header lie within its."""
     headers = sorted({line for file in files for line in KIT_INCLUDE.findall(file.read_text())})
-    parts = [f'namespace exercise_{i} {{\n#include "{file}"\n}}' for i, file in enumerate(files)]
+    families: dict[str, str] = defaultdict(str)
+    for i, file in enumerate(files):
+        shared = "".join(f'#include "{file.parent / name}"\n' for name in NEARBY_INCLUDE.findall(file.read_text()))
+        families[shared] += f'namespace exercise_{i} {{\n#include "{file}"\n}}\n'
+    parts = [f"namespace family_{i} {{\n{shared}{own}}}" for i, (shared, own) in enumerate(families.items())]
     on_host = ["int min(int, int);", "int max(int, int);"]  # nvcc gives these to host code too, and Clang does not
     lump.write_text("\n".join(headers + on_host + parts) + "\n")
     return lump
@@ -65,6 +71,8 @@ def list_units(clang_tidy: str, build: Path) -> list[list[str]]:
         command = shlex.split(entry["command"])
         if "_headers.dir" in entry["command"].split(" -o ")[-1] or entry["file"].endswith("/nothing.cpp"):
             continue
+        if "/conformance/" in entry["file"]:  # these copy other people's habits, bad ones included
+            continue
         paths = paths_and_macros(command)
         if entry["file"].endswith(".cu"):
             cuda = cuda_flags(Path(next(word for word in command if word.endswith("nvcc"))))
@@ -87,13 +95,13 @@ def list_units(clang_tidy: str, build: Path) -> list[list[str]]:
 
 
 def batch_of(unit: list[str]) -> tuple[str, ...]:
-    """The same for units that may be read together. Judges all define the same few names, and tests share helpers."""
+    """The same for units that may be read together. Judges and kernels use the same few names in every folder."""
     file = Path(unit[0])
-    if file.parent.parent.name != "units" or file.parent.name.startswith("apod_stage_"):
+    if file.suffix == ".cu" or file.parent.parent.name != "units" or file.parent.name.startswith("apod_stage_"):
         return (unit[0],)
     if file.parent.name.endswith("_tests"):
         return ("tests", *file.name.split(".")[: 1 if file.name.startswith("common.") else 2])
-    return (file.parent.name, file.suffix)
+    return (file.parent.name,)
 
 
 def joined(units: list[list[str]], lump: Path) -> list[str]:
@@ -115,7 +123,7 @@ def main() -> int:
     def is_clean(name: tuple[str, ...]) -> bool:
         units = batches[name]
         if len(units) > 1:
-            together = tidy(joined(units, build / f"tidy_{'_'.join(name)}{Path(units[0][0]).suffix}"))
+            together = tidy(joined(units, build / f"tidy_{'_'.join(name)}.cpp"))
             if together.returncode == 0:
                 return True
             print(f"reading {' '.join(name)} apart, after: {together.stdout.partition(chr(10))[0]}", flush=True)

@@ -123,8 +123,8 @@ __global__ void __launch_bounds__(kThreads, resident_blocks(kSize))
 inline int rows_in_a_band(int rows, unsigned strips, int size) {
   constexpr double kIdleThreads = 128 * 128;  // a warp for each scheduler of 128 multiprocessors
   const auto cost = [&](int band_rows) {
-    const double bands = (rows - 1) / band_rows + 1;
-    return std::min<double>(band_rows + (size - 1.0), rows) * (bands * strips + kIdleThreads);
+    const int bands = (rows - 1) / band_rows + 1;
+    return std::min<double>(band_rows + (size - 1.0), rows) * (1.0 * bands * strips + kIdleThreads);
   };
   int best = rows;
   for (int band_rows = rows; band_rows > kLines;) {

@@ -60,7 +60,7 @@ struct CompatibilityGraph {
   APOD_HOST_DEVICE bool agree(int a, int b) const { return (row(a)[b / kWordBits] >> b % kWordBits & 1) != 0; }
 
   template <class Team>
-  APOD_DEVICE int triangles([[maybe_unused]] const Team& team, int a, int b) const {
+  APOD_HOST_DEVICE int triangles([[maybe_unused]] const Team& team, int a, int b) const {
 #ifdef __CUDA_ARCH__
     int common = 0;
     for (int word = team.rank(); word < words; word += Team::kSize) common += __popcll(row(a)[word] & row(b)[word]);

@@ -34,9 +34,9 @@ __device__ __forceinline__ void pin(Sums& sums) {
   for (float& sum : sums) asm volatile("" : "+f"(sum)::"memory");
 }
 
-#define APOD_EIGHT_SUMS(i)                                                                                      \
-  "+f"(sums[i]), "+f"(sums[i + 1]), "+f"(sums[i + 2]), "+f"(sums[i + 3]), "+f"(sums[i + 4]), "+f"(sums[i + 5]), \
-      "+f"(sums[i + 6]), "+f"(sums[i + 7])
+#define APOD_EIGHT_SUMS(i)                                                                           \
+  "+f"(sums[i]), "+f"(sums[(i) + 1]), "+f"(sums[(i) + 2]), "+f"(sums[(i) + 3]), "+f"(sums[(i) + 4]), \
+      "+f"(sums[(i) + 5]), "+f"(sums[(i) + 6]), "+f"(sums[(i) + 7])
 
 /// Starts the products of 64 rows with 128 others, over 64 channels. They replace the sums unless `add` is set.
 __device__ __forceinline__ void start_products(Sums& sums, unsigned rows, unsigned columns, bool add) {
