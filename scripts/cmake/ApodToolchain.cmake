@@ -8,7 +8,7 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
-set(CMAKE_UNITY_BUILD OFF)  # apod_units() does that, a folder at a time
+set(CMAKE_UNITY_BUILD OFF)  # apod_units() does that, by folders
 
 include(ApodCudaChoices)
 set(APOD_HAVE_CUDA OFF)
