@@ -69,10 +69,10 @@ endfunction()
 apod_precompile(apod_glue_headers glue.hpp GLUE LINK fmt::fmt nlohmann_json::nlohmann_json)
 apod_precompile(apod_numeric_headers numeric.hpp LINK fmt::fmt Eigen3::Eigen)
 
-# apod_library(NAME [OBJECT] [GLUE | NUMERIC] [FOLDER path] [SOURCES pattern...] [LINK target...])
+# apod_library(NAME [OBJECT] [GLUE | NUMERIC] [FOLDER path] [ROOM bytes] [SOURCES pattern...] [LINK target...])
 # By default it takes the C++ files of this folder and those below. NUMERIC code starts from Eigen, precompiled.
 function(apod_library name)
-  cmake_parse_arguments(arg "OBJECT;GLUE;NUMERIC" "FOLDER" "SOURCES;LINK" ${ARGN})
+  cmake_parse_arguments(arg "OBJECT;GLUE;NUMERIC" "FOLDER;ROOM" "SOURCES;LINK" ${ARGN})
   if(arg_SOURCES)
     apod_glob(sources ${arg_SOURCES})
   else()
@@ -80,7 +80,9 @@ function(apod_library name)
     list(FILTER sources EXCLUDE REGEX "(^|/)(tests|benchmarks|tuned|fuzz|stage_template)/")
   endif()
   set(room 76000)
-  if(arg_NUMERIC)  # optimised Eigen takes twice as long a line
+  if(DEFINED arg_ROOM)
+    set(room ${arg_ROOM})
+  elseif(arg_NUMERIC)  # optimised Eigen takes twice as long a line
     set(room 42000)
   endif()
   apod_units(${name} units ROOM ${room} ${sources})
