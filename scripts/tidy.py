@@ -41,7 +41,7 @@ def paths_and_macros(command: list[str]) -> list[str]:
 
 
 def write_lump(files: list[Path], lump: Path) -> Path:
-    """Each file gets a namespace, since they all define the same few names. Files that share a header lie within its."""
+    """Each file gets a namespace, since they all define the same few names, inside that of any header beside it."""
     headers = sorted({line for file in files for line in KIT_INCLUDE.findall(file.read_text())})
     families: dict[str, str] = defaultdict(str)
     for i, file in enumerate(files):
