@@ -11,7 +11,7 @@ constexpr int kPatch = 4;
 constexpr int kMostDenseWarps = 8;
 
 // A block takes four vectors and four outputs, and its threads share out the columns.
-__global__ void __launch_bounds__(kMostDenseWarps* kLanes)
+__global__ void __launch_bounds__(kMostDenseWarps* kWarpSize)
     dense_patches(const float* vectors, int count, int width, Layer layer, Activation activation, float* outputs) {
   __shared__ float warp_sums[kMostDenseWarps][kPatch * kPatch];
   follow_chain();
@@ -33,8 +33,8 @@ __global__ void __launch_bounds__(kMostDenseWarps* kLanes)
   }
 #pragma unroll
   for (int i = 0; i < kPatch * kPatch; ++i) {
-    for (int step = kLanes / 2; step > 0; step /= 2) sums[i] += __shfl_xor_sync(kAllLanes, sums[i], step);
-    if (lane_id() == 0) warp_sums[threadIdx.x / kLanes][i] = sums[i];
+    for (int step = kWarpSize / 2; step > 0; step /= 2) sums[i] += __shfl_xor_sync(kAllLanes, sums[i], step);
+    if (lane_number() == 0) warp_sums[threadIdx.x / kWarpSize][i] = sums[i];
   }
   __syncthreads();  // every warp's sums are in
 
@@ -42,7 +42,7 @@ __global__ void __launch_bounds__(kMostDenseWarps* kLanes)
   const int output = first_output + threadIdx.x % kPatch;
   if (threadIdx.x >= kPatch * kPatch || vector >= count || output >= layer.outputs) return;
   float sum = 0;
-  for (int warp = 0; warp < blockDim.x / kLanes; ++warp) sum += warp_sums[warp][threadIdx.x];
+  for (int warp = 0; warp < blockDim.x / kWarpSize; ++warp) sum += warp_sums[warp][threadIdx.x];
   sum = sum * layer.scale[output] + layer.shift[output];
   outputs[std::size_t(vector) * layer.outputs + output] = activation == Activation::kLeaky ? leaky(sum) : sum;
 }
@@ -51,11 +51,11 @@ __global__ void __launch_bounds__(kMostDenseWarps* kLanes)
 
 void apply_dense(const float* vectors, int count, int width, Layer layer, Activation activation, float* outputs,
                  Context& context) {
-  constexpr int kColumnsPerWarp = 8 * kLanes;
+  constexpr int kColumnsPerWarp = 8 * kWarpSize;
   const int warps = std::min(kMostDenseWarps, (width + kColumnsPerWarp - 1) / kColumnsPerWarp);
   const std::size_t patches = std::size_t((count + kPatch - 1) / kPatch) * ((layer.outputs + kPatch - 1) / kPatch);
-  launch_chained<dense_patches>({patches, warps * kLanes}, context.stream(), vectors, count, width, layer, activation,
-                                outputs);
+  launch_chained<dense_patches>({patches, warps * kWarpSize}, context.stream(), vectors, count, width, layer,
+                                activation, outputs);
 }
 
 }  // namespace apod::tuned::dgcnn

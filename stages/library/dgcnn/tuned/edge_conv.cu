@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "stages/library/dgcnn/tuned/fragments.cuh"
+#include "stages/library/dgcnn/tuned/scale.cuh"
 #include "stages/library/spatial/tuned/chain.cuh"
 
 namespace apod::tuned::dgcnn {
@@ -32,10 +33,10 @@ struct Projections {
 };
 
 // A block multiplies a band of points by two bands of weights.
-__global__ void __launch_bounds__(kProjectWarps* kLanes)
+__global__ void __launch_bounds__(kProjectWarps* kWarpSize)
     project(PackedFeatures features, PackedMatrix weights, Projections projections) {
   follow_chain();
-  const int warp = threadIdx.x / kLanes;
+  const int warp = threadIdx.x / kWarpSize;
   const int pairs = projections.layer_bands / 2;
   const int band = blockIdx.x / pairs;
   const int layer_band = blockIdx.x % pairs * 2 + warp / 2;
@@ -53,7 +54,7 @@ __global__ void __launch_bounds__(kProjectWarps* kLanes)
   uint4* lines = projections.of(band / features.bands, layer_band);
 #pragma unroll
   for (int tile = 0; tile < kProjectTiles; ++tile) {
-    const std::size_t point = band % features.bands * kBandRows + row_in_band(first_tile + tile, lane_id() / 4);
+    const std::size_t point = band % features.bands * kBandRows + row_in_band(first_tile + tile, lane_number() / 4);
 #pragma unroll
     for (int i = 0; i < 16; i += 8) lines[point * kRowWords + column_of(i) / 8] = to_word(sums[tile] + i, kShrink);
   }
@@ -72,7 +73,7 @@ __device__ bool gather_maxima(const uint4* lines, const int* neighbours, int k, 
   lines += threadIdx.x % kRowWords;
   bool in_range = true;
   for (__half2& maximum : maxima) maximum = __float2half2_rn(-CUDART_INF_F);
-  const auto neighbour_at = [&](int first) { return neighbours[min(first + lane_id() % kQuadLanes, k - 1)]; };
+  const auto neighbour_at = [&](int first) { return neighbours[min(first + lane_number() % kQuadLanes, k - 1)]; };
   unsigned next = neighbour_at(0);  // a repeat does a maximum no harm
   for (int first = 0; first < k; first += kQuadLanes) {
     in_range &= next < points;
@@ -170,7 +171,7 @@ void convolve_edges(const PackedFeatures& features, Graph graph, const PackedLay
   const int bands = bands_for(layer.layer.outputs);
   const int rows = features.bands * kBandRows;
   const Projections projections{context.scratch<uint4>(clouds * 2 * bands * rows * kRowWords), 2 * bands, rows};
-  launch_chained<project>({clouds * features.bands * bands, kProjectWarps * kLanes}, context.stream(), features,
+  launch_chained<project>({clouds * features.bands * bands, kProjectWarps * kWarpSize}, context.stream(), features,
                           layer.matrix, projections);
 
   // The fewer stretches a cloud is cut into, the more each reuses. Cut it only until the card is full.

@@ -15,18 +15,21 @@ namespace {
 // A block has a warp for each pair of a band of outputs and a band of points.
 constexpr int kLayerBands = 2;
 constexpr int kPointBands = 2;
-constexpr int kEmbedThreads = kLayerBands * kPointBands * kLanes;
+constexpr int kEmbedThreads = kLayerBands * kPointBands * kWarpSize;
 constexpr int kStageBands = kLayerBands + kPointBands;
 constexpr int kStageWords = kStageBands * kGroupWords;
 constexpr int kStages = 4;  // 64 KB, which is all that Turing has
-constexpr int kPoolThreads = 128;
+constexpr int kPoolThreads = 256;
+// The join's blocks take their places early. This room, which they do not use, keeps them from all crowding onto the
+// few multiprocessors that are idle then.
+constexpr int kPoolRoom = 48 << 10;
 
 // Adds up a warp's products, while the block copies later groups of channels into a ring of stages in shared memory.
 __device__ __forceinline__ void multiply_staged(const PackedMatrix& weights, int first_layer_band, int layer_bands,
                                                 const PackedMatrix& points, int first_band, int bands,
                                                 RowProducts (&sums)[kBandTiles]) {
   extern __shared__ uint4 stages[];
-  const int warp = threadIdx.x / kLanes;
+  const int warp = threadIdx.x / kWarpSize;
   const uint4* next[kStageBands];  // a band past the last repeats it
 #pragma unroll
   for (int i = 0; i < kStageBands; ++i) {
@@ -52,7 +55,7 @@ __device__ __forceinline__ void multiply_staged(const PackedMatrix& weights, int
     __pipeline_wait_prior(kStages - 2);
     __syncthreads();  // this group is in, and everyone is done with the last, whose stage is refilled next
     fetch(group + kStages - 1);
-    const uint4* stage = stages + group % kStages * kStageWords + lane_id();
+    const uint4* stage = stages + group % kStages * kStageWords + lane_number();
     load_and_multiply(stage + warp % kLayerBands * kGroupWords,
                       stage + (kLayerBands + warp / kLayerBands) * kGroupWords, split, sums);
   };
@@ -64,10 +67,10 @@ __device__ __forceinline__ void multiply_staged(const PackedMatrix& weights, int
 
 // The maximum and the sum of an output over the first `points` of a band, from a quad's products.
 __device__ __forceinline__ float2 pool_products(const RowProducts& products, int points, float unit, float offset) {
-  Pool pool;
+  Pool pool(unit, offset);
 #pragma unroll
   for (int i = 0; i < 16; ++i) {
-    if (points == kBandRows || column_of(i) < points) pool.add(products[i] * unit + offset);
+    if (points == kBandRows || column_of(i) < points) pool.add(products[i]);
   }
   return pool.of_quad();
 }
@@ -84,13 +87,13 @@ __global__ void __launch_bounds__(kEmbedThreads, 2)
                   features.clouds * features.bands, sums);
 
   const int outputs = layer.layer.outputs;
-  const int layer_band = first_layer_band + threadIdx.x / kLanes % kLayerBands;
-  const int band = first_band + threadIdx.x / kLanes / kLayerBands;
+  const int layer_band = first_layer_band + threadIdx.x / kWarpSize % kLayerBands;
+  const int band = first_band + threadIdx.x / kWarpSize / kLayerBands;
   const int cloud = band / features.bands;
   if (cloud >= features.clouds || layer_band >= layer_bands) return;  // a whole warp leaves together
   float units[kBandTiles];
   float shifts[kBandTiles];
-  const auto output_of = [&](int tile) { return layer_band * kBandRows + row_in_band(tile, lane_id() / 4); };
+  const auto output_of = [&](int tile) { return layer_band * kBandRows + row_in_band(tile, lane_number() / 4); };
 #pragma unroll
   for (int tile = 0; tile < kBandTiles; ++tile) {
     const int output = min(output_of(tile), outputs - 1);  // idle lanes stay for the shuffles
@@ -101,7 +104,7 @@ __global__ void __launch_bounds__(kEmbedThreads, 2)
 #pragma unroll
     for (int tile = 0; tile < kBandTiles; ++tile) {
       const float2 partial = pool_products(sums[tile], points, units[tile], shifts[tile]);
-      if (output_of(tile) < outputs && lane_id() % 4 == 0)
+      if (output_of(tile) < outputs && lane_number() % 4 == 0)
         partials[std::size_t(band) * outputs + output_of(tile)] = partial;
     }
   };
@@ -156,7 +159,8 @@ void embed_and_pool(Features features, Layer layer, float* pooled, Context& cont
                                  ? hopper::embed(features, layer, context)
                                  : embed_by_bands(features, layer, context);
   const std::size_t blocks = (std::size_t(features.clouds) * layer.outputs + kPoolThreads - 1) / kPoolThreads;
-  launch_chained<join_parts>({blocks, kPoolThreads}, context.stream(), features, layer.outputs, pools, pooled);
+  launch_chained<join_parts>({blocks, kPoolThreads, kPoolRoom}, context.stream(), features, layer.outputs, pools,
+                             pooled);
 }
 
 }  // namespace apod::tuned::dgcnn

@@ -11,20 +11,14 @@
 
 #include "stages/library/dgcnn/tuned/steps.hpp"
 #include "stages/library/spatial/tuned/mma.cuh"
+#include "stages/library/spatial/tuned/warp.cuh"
 
 namespace apod::tuned::dgcnn {
 
-constexpr int kLanes = 32;
-constexpr unsigned kAllLanes = 0xffffffff;
 constexpr int kQuadLanes = 4;
 constexpr int kBandTiles = 8;
 constexpr int kGroupChannels = 32;
-constexpr int kGroupWords = kBandTiles * kLanes;
-
-/// Packed features, and the sum of the magnitudes of a packed row of weights, stay below 2 to this power.
-constexpr int kPackedExponent = 14;
-
-__device__ inline int lane_id() { return threadIdx.x % kLanes; }
+constexpr int kGroupWords = kBandTiles * kWarpSize;
 
 /// Which row of its band a tile holds in a slot. Rows are dealt out so that, of a product's columns, a lane gets runs
 /// of eight: 8 * (lane % 4) onwards from tiles 0 to 3, and 32 further from tiles 4 to 7.
@@ -32,7 +26,7 @@ __device__ inline int row_in_band(int tile, int slot) { return tile / 4 * 32 + s
 
 /// Where this lane's word of a tile lies, in the band's first group.
 __device__ inline std::size_t word_of(const PackedMatrix& matrix, std::size_t band, int tile = 0) {
-  return band * matrix.groups * kGroupWords + tile * kLanes + lane_id();
+  return band * matrix.groups * kGroupWords + tile * kWarpSize + lane_number();
 }
 
 /// Combines a value over the four lanes that share a row.
@@ -57,13 +51,13 @@ __device__ inline float leaky(float value) { return fmaxf(value, kLeakySlope * v
 using RowProducts = float[16];
 
 /// The row of the right-hand band that entry `i` of RowProducts belongs to.
-__device__ inline int column_of(unsigned i) { return i / 8 * 32 + lane_id() % 4 * 8 + i % 8; }
+__device__ inline int column_of(unsigned i) { return i / 8 * 32 + lane_number() % 4 * 8 + i % 8; }
 
 /// Fetches this lane's words of some tiles that follow one another.
 template <int kTiles>
 __device__ __forceinline__ void load_tiles(const uint4* first, uint4 (&words)[kTiles]) {
 #pragma unroll
-  for (int i = 0; i < kTiles; ++i) words[i] = first[i * kLanes];
+  for (int i = 0; i < kTiles; ++i) words[i] = first[i * kWarpSize];
 }
 
 /// A left-hand factor has 16 rows. So an even tile's word takes the front halves of its own and the next tile's, and

@@ -64,29 +64,31 @@ __device__ __forceinline__ void find_class_winners(Scorer<Channels>& scorer, flo
       for (int i = 0; i < kHalfClasses; ++i) best[i] = fmaxf(best[i], scores[i / kLaneScores][i % kLaneScores]);
     }
 #pragma unroll
-    for (int i = 0; i < kHalfClasses; ++i) shelf[(half * kHalfClasses + i) * kLanes + lane_id()] = best[i];
+    for (int i = 0; i < kHalfClasses; ++i) shelf[(half * kHalfClasses + i) * kWarpSize + lane_number()] = best[i];
   }
 #pragma unroll
   for (int i = 0; i < 2 * kHalfClasses; ++i) {
     winners[i / kLaneScores % kStepTiles][i / kHalfClasses * kLaneScores + i % kLaneScores] =
-        shelf[i * kLanes + lane_id()];
+        shelf[i * kWarpSize + lane_number()];
   }
   __syncwarp();  // the shelf is free
 }
 
 template <class Channels>
-__global__ void __launch_bounds__(kMostWarps* kLanes, 1) choose_neighbours(PackedFeatures features, int k, int* graph) {
+__global__ void __launch_bounds__(kMostWarps* kWarpSize, 1)
+    choose_neighbours(PackedFeatures features, int k, int* graph) {
   extern __shared__ __align__(16) Candidate candidates[];
   follow_chain();
-  const unsigned warp = blockIdx.x * (blockDim.x / kLanes) + threadIdx.x / kLanes;
+  const unsigned warp = blockIdx.x * (blockDim.x / kWarpSize) + threadIdx.x / kWarpSize;
   const int cloud = warp / (2 * features.bands);
   const int own_step = warp % (2 * features.bands);
   if (cloud >= features.clouds || own_step * kStepPoints >= features.points) return;  // a whole warp leaves together
 
   Scorer<Channels> scorer(features, cloud, own_step);
   RowProducts winners[kStepTiles];
-  find_class_winners(
-      scorer, reinterpret_cast<float*>(candidates + threadIdx.x / kLanes * shortlist_room(k) * kListStride), winners);
+  find_class_winners(scorer,
+                     reinterpret_cast<float*>(candidates + threadIdx.x / kWarpSize * shortlist_room(k) * kListStride),
+                     winners);
   ScoreBounds bounds[kStepTiles];
   find_bounds(winners, k, bounds);
 
@@ -102,7 +104,7 @@ __global__ void __launch_bounds__(kMostWarps* kLanes, 1) choose_neighbours(Packe
   }
 #pragma unroll
   for (int tile = 0; tile < kStepTiles; ++tile) {
-    const int point = own_step * kStepPoints + row_in_band(tile, lane_id() / kQuadLanes);
+    const int point = own_step * kStepPoints + row_in_band(tile, lane_number() / kQuadLanes);
     if (point < features.points) lists.write(tile, graph + (std::size_t(cloud) * features.points + point) * k);
   }
 }
@@ -125,7 +127,7 @@ void find_neighbours(const PackedFeatures& features, int k, int* neighbours, Con
   while (block_warps > 1 && (block_warps * warp_bytes > most_bytes || 2 * warps <= block_warps * processors)) {
     block_warps /= 2;
   }
-  const LaunchShape shape{(warps + block_warps - 1) / block_warps, block_warps * kLanes, block_warps * warp_bytes};
+  const LaunchShape shape{(warps + block_warps - 1) / block_warps, block_warps * kWarpSize, block_warps * warp_bytes};
   const auto launch = features.channels <= FewChannels::kMost ? launch_with<FewChannels>
                       : features.matrix.groups == 2           ? launch_with<HeldChannels<2>>
                       : features.matrix.groups == 4           ? launch_with<HeldChannels<4>>

@@ -5,37 +5,22 @@
 #include <cstdint>
 
 #include "stages/library/dgcnn/tuned/fragments.cuh"
+#include "stages/library/dgcnn/tuned/scale.cuh"
 #include "stages/library/spatial/tuned/chain.cuh"
+#include "stages/library/spatial/tuned/prefetch.cuh"
 
 namespace apod::tuned::dgcnn {
 namespace {
 
 constexpr int kSplitChannels = 16;
-constexpr float kHeadroom = 16;  // how much further than its sample a cloud may reach
-constexpr unsigned kInfinityBits = 0x7f800000;
-
-// As integers, magnitudes keep their order and NaN is the largest, so a maximum cannot lose it.
-__device__ unsigned magnitude_bits(float value) { return __float_as_uint(fabsf(value)); }
-
-__device__ unsigned warp_max(unsigned value) {
-  for (int step = kLanes / 2; step > 0; step /= 2) value = max(value, __shfl_xor_sync(kAllLanes, value, step));
-  return value;
-}
-
-// The power of two that brings `largest` just under 2^kPackedExponent, so that scaling rounds nothing.
-__device__ float factor_for(float largest) {
-  int exponent = 0;
-  frexpf(largest, &exponent);
-  return ldexpf(1, kPackedExponent - max(exponent, -110));
-}
 
 __device__ unsigned block_max(unsigned value) {
   __shared__ unsigned of_warps[kBandTiles];
-  value = warp_max(value);
+  value = over_warp(value, Larger{});
   __syncthreads();  // any earlier call has been read
-  if (lane_id() == 0) of_warps[threadIdx.x / kLanes] = value;
+  if (lane_number() == 0) of_warps[threadIdx.x / kWarpSize] = value;
   __syncthreads();  // every warp has had its say
-  return warp_max(of_warps[lane_id() % kBandTiles]);
+  return over_warp(of_warps[lane_number() % kBandTiles], Larger{});
 }
 
 __device__ float median_of(float a, float b, float c) { return fmaxf(fminf(a, b), fminf(fmaxf(a, b), c)); }
@@ -71,8 +56,6 @@ __device__ unsigned centre_cloud(Source source, int cloud, const PackedFeatures&
   return block_max(reach);
 }
 
-__device__ float guessed_factor(unsigned sample_reach) { return factor_for(__uint_as_float(sample_reach)) / kHeadroom; }
-
 // Four lanes pack a row. `read(first, values)` gives eight channels from `first` on, with 0 past the last.
 // Returns the squared length of the row as it was rounded, which keeps the distance between equal points at 0.
 template <class Read>
@@ -81,7 +64,7 @@ __device__ float pack_row(const PackedMatrix& matrix, std::size_t place, Read re
   float values[8];
   float length2 = 0;
   if (matrix.split) {
-    read(lane_id() % 4 * 4, values);
+    read(lane_number() % 4 * 4, values);
     for (int i = 0; i < 4; ++i) {
       values[i + 4] = values[i] - rounded(values[i]);
       length2 += values[i] * values[i];
@@ -91,7 +74,7 @@ __device__ float pack_row(const PackedMatrix& matrix, std::size_t place, Read re
   }
 #pragma unroll 2
   for (int group = 0; group < matrix.groups; ++group) {
-    read(group * kGroupChannels + lane_id() % 4 * 8, values);
+    read(group * kGroupChannels + lane_number() % 4 * 8, values);
     for (const float value : values) length2 += rounded(value) * rounded(value);
     matrix.words[place + group * kGroupWords] = to_word(values);
   }
@@ -101,8 +84,8 @@ __device__ float pack_row(const PackedMatrix& matrix, std::size_t place, Read re
 // A block packs a band, and each of its warps a tile, from the first `channels`. Returns how far a lane's values reach.
 __device__ __forceinline__ unsigned pack_band(Source source, int channels, float factor, const PackedFeatures& out) {
   const int cloud = blockIdx.x / out.bands;
-  const int tile = threadIdx.x / kLanes;
-  const int row = row_in_band(tile, lane_id() / 4);
+  const int tile = threadIdx.x / kWarpSize;
+  const int row = row_in_band(tile, lane_number() / 4);
   const int point = blockIdx.x % out.bands * kBandRows + row;
   if (point >= out.points) channels = 0;
   const float* values = source.values + (std::size_t(cloud) * out.points + point) * source.stride;
@@ -121,7 +104,7 @@ __device__ __forceinline__ unsigned pack_band(Source source, int channels, float
   });
 
   float* pair = reinterpret_cast<float*>(out.handicaps + (std::size_t(blockIdx.x) * kBandRows + row) / 2);
-  if (lane_id() % 4 < 2) pair[lane_id() % 4 * 2 + row % 2] = point < out.points ? -length2 / 2 : -CUDART_INF_F;
+  if (lane_number() % 4 < 2) pair[lane_number() % 4 * 2 + row % 2] = point < out.points ? -length2 / 2 : -CUDART_INF_F;
   return reach;
 }
 
@@ -132,7 +115,7 @@ __device__ void expect_band(Source source, const PackedFeatures& out) {
   const float* values = source.values + (std::size_t(blockIdx.x / out.bands) * out.points + point) * source.stride;
   for (int c = threadIdx.x % kQuadLanes * kLineFloats; c < out.channels && point < out.points;
        c += kQuadLanes * kLineFloats) {
-    asm volatile("prefetch.global.L2 [%0];" ::"l"(values + c));
+    prefetch(values + c);
   }
 }
 
@@ -141,7 +124,7 @@ __global__ void __launch_bounds__(kGroupWords, 4) pack_on_a_guess(Source source,
   follow_chain();
   const int cloud = blockIdx.x / out.bands;
   const unsigned of_sample = centre_cloud(source, cloud, out);
-  const unsigned of_band = block_max(pack_band(source, out.channels, guessed_factor(of_sample), out));
+  const unsigned of_band = block_max(pack_band(source, out.channels, Scale::guessed(of_sample).factor(), out));
   if (threadIdx.x == 0) reaches.of_bands[blockIdx.x] = of_band;
   if (threadIdx.x == 0 && blockIdx.x % out.bands == 0) reaches.of_samples[cloud] = of_sample;
 }
@@ -149,26 +132,23 @@ __global__ void __launch_bounds__(kGroupWords, 4) pack_on_a_guess(Source source,
 __global__ void __launch_bounds__(kGroupWords, 4) repack_misfits(Source source, Reaches reaches, PackedFeatures out) {
   follow_chain();
   const int cloud = blockIdx.x / out.bands;
-  const float guess = guessed_factor(reaches.of_samples[cloud]);
+  const Scale guess = Scale::guessed(reaches.of_samples[cloud]);
   unsigned reach = 0;
   for (int band = threadIdx.x; band < out.bands; band += blockDim.x) {
     reach = max(reach, reaches.of_bands[std::size_t(cloud) * out.bands + band]);
   }
   reach = block_max(reach);
-  const bool finite = reach < kInfinityBits;
-  const float best = factor_for(__uint_as_float(reach));
-  const bool fits = finite && best >= guess && best <= guess * kHeadroom;
-  if (!fits) pack_band(source, finite ? out.channels : 0, finite ? best : 0, out);
-  if (threadIdx.x == 0 && blockIdx.x % out.bands == 0)
-    out.units[cloud] = finite ? 1 / (fits ? guess : best) : CUDART_NAN_F;
+  const Scale scale = guess.holds(reach) ? guess : Scale::fitting(reach);
+  if (!guess.holds(reach)) pack_band(source, scale.is_finite() ? out.channels : 0, scale.factor(), out);
+  if (threadIdx.x == 0 && blockIdx.x % out.bands == 0) out.units[cloud] = scale.unit();
 }
 
 // A warp packs a tile. Only the sign of a scale goes into the halves: the maximum over neighbours needs no more.
-__global__ void __launch_bounds__(kLanes) pack_weights(PackedLayer out, int channels, int bands) {
+__global__ void __launch_bounds__(kWarpSize) pack_weights(PackedLayer out, int channels, int bands) {
   follow_chain();
   const int band = blockIdx.x / kBandTiles;
   const int tile = blockIdx.x % kBandTiles;
-  const int row = row_in_band(tile, lane_id() / 4);
+  const int row = row_in_band(tile, lane_number() / 4);
   const int output = band % bands * kBandRows + row;
   const bool exists = output < out.layer.outputs;
   const float* weights = out.layer.weights + std::size_t(output) * out.layer.inputs;
@@ -179,13 +159,13 @@ __global__ void __launch_bounds__(kLanes) pack_weights(PackedLayer out, int chan
 
   float total = 0;
 #pragma unroll 8
-  for (int c = lane_id() % 4; c < channels; c += 4) total += fabsf(weight(c));
+  for (int c = lane_number() % 4; c < channels; c += 4) total += fabsf(weight(c));
   const float scale = exists ? out.layer.scale[output] : 0;
-  const float factor = copysignf(factor_for(quad_sum(total)), scale);
+  const float factor = copysignf(Scale::fitting(magnitude_bits(quad_sum(total))).factor(), scale);
   pack_row(out.matrix, word_of(out.matrix, band, tile), [&](int first, float* eight) {
     for (int i = 0; i < 8; ++i) eight[i] = weight(first + i) * factor;
   });
-  if (lane_id() % 4 == 0) out.units[band * kBandRows + row] = scale / factor;
+  if (lane_number() % 4 == 0) out.units[band * kBandRows + row] = scale / factor;
 }
 
 template <class T>
@@ -227,7 +207,7 @@ PackedLayer pack_layer(Layer layer, Acts acts, Lifetime lifetime, Context& conte
   const int bands = bands_for(layer.outputs);
   const PackedLayer packed{allocate_matrix(parts * bands, channels, lifetime, context),
                            allocate<float>(parts * bands * kBandRows, lifetime, context), layer};
-  launch_chained<pack_weights>({std::size_t(parts) * bands * kBandTiles, kLanes}, context.stream(), packed, channels,
+  launch_chained<pack_weights>({std::size_t(parts) * bands * kBandTiles, kWarpSize}, context.stream(), packed, channels,
                                bands);
   return packed;
 }

@@ -20,7 +20,7 @@ struct StepWords {
   int groups;
 
   __device__ const uint4* at(unsigned step, int group = 0) const {
-    return first + (std::size_t{step / 2} * groups + group) * kGroupWords + step % 2 * kStepTiles * kLanes;
+    return first + (std::size_t{step / 2} * groups + group) * kGroupWords + step % 2 * kStepTiles * kWarpSize;
   }
 };
 
@@ -88,13 +88,13 @@ class FewChannels {
   static constexpr int kMost = 4;
 
   __device__ __forceinline__ FewChannels(const uint4* words, const PackedMatrix&, int own_step)
-      : words_{words - lane_id() % kQuadLanes, 1} {
-    fetch(own_step, lane_id() / 2 % 2);
+      : words_{words - lane_number() % kQuadLanes, 1} {
+    fetch(own_step, lane_number() / 2 % 2);
 #pragma unroll
     for (int i = 0; i < kStepTiles; i += 2) {
       queries_[i / 2] = make_uint4(points_[i].x, points_[i + 1].x, points_[i].y, points_[i + 1].y);
     }
-    fetch(0, lane_id() % 2);
+    fetch(0, lane_number() % 2);
   }
 
   template <class Started>
@@ -106,14 +106,14 @@ class FewChannels {
         mma(scores[i] + 2 * j, scores[i + 1] + 2 * j, queries_[i / 2], points_[j]);
     }
     started();
-    fetch(next, lane_id() % 2);
+    fetch(next, lane_number() % 2);
   }
 
  private:
   __device__ __forceinline__ void fetch(int step, int half) {
 #pragma unroll
     for (int i = 0; i < kStepTiles; ++i)
-      points_[i] = reinterpret_cast<const uint2*>(words_.at(step) + i * kLanes)[half];
+      points_[i] = reinterpret_cast<const uint2*>(words_.at(step) + i * kWarpSize)[half];
   }
 
   StepWords words_;

@@ -23,7 +23,7 @@ struct __align__(8) Candidate {
 __host__ __device__ constexpr int shortlist_room(int k) { return (k + kQuadLanes - 1) / kQuadLanes + 7 + kLaneScores; }
 
 /// A warp's lists are interleaved, so that a place in all of them is this many candidates.
-constexpr int kListStride = kStepTiles * kLanes;
+constexpr int kListStride = kStepTiles * kWarpSize;
 
 /// The four lists of one query, as one lane sees them.
 class QueryLists {
@@ -99,7 +99,7 @@ class Shortlists {
   /// `memory` is the whole block's.
   __device__ __forceinline__ Shortlists(Candidate* memory, int k, const ScoreBounds (&bounds)[kStepTiles])
       : memory_(reinterpret_cast<char*>(memory)),
-        start_((threadIdx.x / kLanes * shortlist_room(k) * kListStride + lane_id()) * sizeof(Candidate)),
+        start_((threadIdx.x / kWarpSize * shortlist_room(k) * kListStride + lane_number()) * sizeof(Candidate)),
         k_(k) {
 #pragma unroll
     for (int tile = 0; tile < kStepTiles; ++tile) {
@@ -163,7 +163,7 @@ class Shortlists {
       counts |= (from_quad(own_counts, lane) >> 8 * place & 255) << 8 * lane;
 
     __syncwarp();  // the lists are written
-    QueryLists lists(own() - place + place * kLanes, counts, top_);
+    QueryLists lists(own() - place + place * kWarpSize, counts, top_);
     const int kept = lists.keep_best(k_);
     const float bar = kept == k_ ? nextafterf(lists.at(kept - 1).score, CUDART_INF_F) : -FLT_MAX;
     __syncwarp();  // they are written again
@@ -176,7 +176,7 @@ class Shortlists {
 
   /// A quad writes the settled neighbours of its query in a tile.
   __device__ __forceinline__ void write(int tile, int* neighbours) const {
-    const Candidate* list = own() + tile * kLanes;
+    const Candidate* list = own() + tile * kWarpSize;
 #pragma unroll 1
     for (int rank = place_in_quad(); rank < k_; rank += kQuadLanes, list += kListStride) neighbours[rank] = list->index;
   }
@@ -188,14 +188,14 @@ class Shortlists {
 
   __device__ __forceinline__ void offer(int tile, Candidate candidate) {
     if (candidate.score >= bars_[tile]) {
-      *reinterpret_cast<Candidate*>(memory_ + ends_[tile] + tile * kLanes * sizeof(Candidate)) = candidate;
+      *reinterpret_cast<Candidate*>(memory_ + ends_[tile] + tile * kWarpSize * sizeof(Candidate)) = candidate;
       ends_[tile] += kStrideBytes;
     }
   }
 
   __device__ Candidate* own() const { return reinterpret_cast<Candidate*>(memory_ + start_); }
   __device__ unsigned end_of(int count) const { return start_ + count * kStrideBytes; }
-  __device__ static int place_in_quad() { return lane_id() % kQuadLanes; }
+  __device__ static int place_in_quad() { return lane_number() % kQuadLanes; }
 
   template <class T>
   __device__ static T from_quad(T value, int place) {

@@ -9,6 +9,8 @@
 #include <apod/grids.hpp>
 #include <cstddef>
 
+#include "stages/library/spatial/tuned/prefetch.cuh"
+
 namespace apod::tuned::strips {
 
 constexpr int kThreads = 128;
@@ -99,7 +101,7 @@ __global__ void __launch_bounds__(kThreads, resident_blocks(kSize))
 #pragma unroll
     for (int i = 0; i < kLines; ++i, in += grids.columns) {
       if (i > 0 || starts_inside) lines.load(i, in, left, grids.columns);
-      if (line < last - kAhead) asm volatile("prefetch.global.L2 [%0];" ::"l"(in + kAhead * grids.columns));
+      if (line < last - kAhead) prefetch(in + kAhead * grids.columns);
     }
   };
   float sums[2 * kReach + kLines][kQuad] = {};

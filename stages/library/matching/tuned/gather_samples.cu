@@ -8,7 +8,8 @@
 
 #include "common/cuda/resources.hpp"
 #include "stages/library/matching/tuned/sampled_tensor.hpp"
-#include "stages/library/matching/tuned/warp.cuh"
+#include "stages/library/reductions/tuned/lane_sums.cuh"
+#include "stages/library/spatial/tuned/warp.cuh"
 
 namespace apod::tuned {
 

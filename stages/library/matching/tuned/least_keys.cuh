@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-#include "stages/library/matching/tuned/warp.cuh"
+#include "stages/library/spatial/tuned/warp.cuh"
 
 namespace apod::tuned {
 

@@ -8,7 +8,7 @@
 #include "stages/library/matching/tuned/grid.cuh"
 #include "stages/library/matching/tuned/matcher.hpp"
 #include "stages/library/matching/tuned/transfer.hpp"
-#include "stages/library/matching/tuned/warp.cuh"
+#include "stages/library/spatial/tuned/warp.cuh"
 
 namespace apod::tuned {
 namespace {

@@ -3,7 +3,7 @@
 // Atomics straight to y take twice as long at 250 points, and three times at 50.
 #include "stages/library/matching/tuned/grid.cuh"
 #include "stages/library/matching/tuned/sampled_tensor.hpp"
-#include "stages/library/matching/tuned/warp.cuh"
+#include "stages/library/spatial/tuned/warp.cuh"
 
 namespace apod::tuned {
 namespace {

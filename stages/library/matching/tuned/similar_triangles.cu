@@ -10,6 +10,7 @@
 #include "stages/library/matching/tuned/grid.cuh"
 #include "stages/library/matching/tuned/least_keys.cuh"
 #include "stages/library/matching/tuned/transfer.hpp"
+#include "stages/library/reductions/tuned/lane_sums.cuh"
 
 namespace apod::tuned {
 namespace {

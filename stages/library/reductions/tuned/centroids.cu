@@ -48,7 +48,7 @@ __global__ void __launch_bounds__(kAxisThreads) centre_axis(Points points, const
   const AxisTerms terms{blockIdx.y == 0 ? points.x : blockIdx.y == 1 ? points.y : points.z};
   for (unsigned sector = blockIdx.x * kAxisThreads + threadIdx.x; sector * kSectorFloats < points.count;
        sector += gridDim.x * kAxisThreads) {
-    reduction::prefetch(terms.values + sector * kSectorFloats);
+    tuned::prefetch(terms.values + sector * kSectorFloats);
   }
   const auto sum =
       reduction::sum_over_block<kAxisThreads>(reduction::sum_strided(terms, begin, end, threadIdx.x, kAxisThreads));

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "stages/library/spatial/tuned/lanes.hpp"
+#include "stages/library/spatial/tuned/prefetch.cuh"
 
 namespace apod::tuned::reduction {
 
@@ -17,9 +18,6 @@ struct Sums {
     for (int i = 0; i < N; ++i) value[i] += other.value[i];
   }
 };
-
-/// Starts to bring an address into the L2 cache. It costs no register, and nothing waits for it.
-__device__ inline void prefetch(const void* address) { asm volatile("prefetch.global.L2 [%0];" ::"l"(address)); }
 
 /// The sum of one thread's part of the terms begin .. end - 1, when `width` threads take turns. `Terms::kLoads` loads
 /// are in flight before the first is used, and where there is a `terms.prefetch(i)`, it is told of the next ones.

@@ -13,11 +13,11 @@ struct ObjectPairTerms : reduction::PairTerms {
   static constexpr int kBlocks = 8;
 
   __device__ void prefetch(std::size_t i) const {
-    reduction::prefetch(matches.index + i);
-    reduction::prefetch(matches.distance2 + i);
-    reduction::prefetch(source.x + i);
-    reduction::prefetch(source.y + i);
-    reduction::prefetch(source.z + i);
+    tuned::prefetch(matches.index + i);
+    tuned::prefetch(matches.distance2 + i);
+    tuned::prefetch(source.x + i);
+    tuned::prefetch(source.y + i);
+    tuned::prefetch(source.z + i);
   }
 };
 

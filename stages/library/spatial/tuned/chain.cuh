@@ -39,7 +39,8 @@ struct LaunchShape {
 /// Launches a kernel that calls follow_chain().
 template <auto Kernel, class... Arguments>
 void launch_chained(LaunchShape shape, cudaStream_t stream, const Arguments&... arguments) {
-  if (shape.shared_bytes > 0) {
+  constexpr int kAlwaysAllowed = 48 << 10;
+  if (shape.shared_bytes > kAlwaysAllowed) {
     cuda::check(cudaFuncSetAttribute(Kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shape.shared_bytes));
   }
   cudaLaunchAttribute overlap{};

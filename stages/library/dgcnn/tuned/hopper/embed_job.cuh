@@ -7,43 +7,43 @@
 namespace apod::tuned::hopper {
 
 using dgcnn::kBandRows;
-using dgcnn::kLanes;
-using dgcnn::lane_id;
 
 constexpr int kTilePoints = 128;
 constexpr int kMultipliers = 2;  // warpgroups
 constexpr int kLoaderWarps = 8;
-constexpr int kWarpPoints = kTilePoints / kLoaderWarps;
-constexpr int kThreads = kMultipliers * kWarpgroupThreads + kLoaderWarps * kLanes;
-constexpr int kBandSliceWords = kBandRows * kSliceWords;
-constexpr int kPieceSlices = 4;  // weights are copied a piece at a time
-constexpr int kPieceWords = kPieceSlices * kBandSliceWords;
-constexpr int kBandPieces = kSlices / kPieceSlices;
-constexpr int kRingPieces = 12 / kPieceSlices;
-constexpr int kArrivals = kMultipliers * kBandPieces * 3;  // so that each keeps to one warpgroup and one place
-static_assert(kArrivals % kRingPieces == 0);
+constexpr int kLoaderThreads = kLoaderWarps * kWarpSize;
+constexpr int kThreads = kMultipliers * kWarpgroupThreads + kLoaderThreads;
 constexpr int kTileSliceWords = kTilePoints * kSliceWords;
-constexpr int kRoundingWarps = 8;
+constexpr int kBandSliceWords = kBandRows * kSliceWords;
+constexpr int kBandPieceWords = kPieceSlices * kBandSliceWords;
+constexpr int kRingPieces = 3;
+constexpr int kArrivals = kMultipliers * kPieces * kRingPieces;  // so that each keeps to one warpgroup and one place
 
-using TileIsIn = Handover<1, kThreads>;
-using TileIsSpent = Handover<2, kThreads>;
+using Everyone = Barrier<0, kThreads>;
+using Loaders = Barrier<1, kLoaderThreads>;
+using Turn = Barrier<2, kMultipliers * kWarpgroupThreads>;  // one for each multiplier
+using PieceIsSpent = Barrier<2 + kMultipliers, kThreads>;   // one for each piece of the tile
+using PieceIsIn = Barrier<2 + kMultipliers + kPieces, kWarpgroupThreads + kLoaderThreads>;  // likewise
 
 struct Shared {
-  uint4 tile[kSlices * kTileSliceWords];
-  uint4 ring[kRingPieces][kPieceWords];
-  unsigned exponents[kThreads / kLanes];  // of each warp's rows
-  float tile_unit;
+  uint4 tile[kPieces * kPieceSlices * kTileSliceWords];
+  uint4 ring[kRingPieces][kBandPieceWords];
+  unsigned reaches[kThreads / kWarpSize];  // of each warp's rows
+  float tile_units[2];                     // which the block's tiles use in turn
   Arrival arrivals[kArrivals];
 };
 
 struct Job {
   Features features;
   Layer layer;
-  uint4* weights;  // for each band, its slices
+  uint4* weights;  // for each band, its pieces
   float* units;    // for each output
   dgcnn::PartialPools pools;
   int bands;  // as many for each multiplier
   int tiles;
 };
+
+/// A warp's number, in a form from which nvcc sees that its lanes agree.
+__device__ inline int warp_number() { return __shfl_sync(kAllLanes, threadIdx.x / kWarpSize, 0); }
 
 }  // namespace apod::tuned::hopper

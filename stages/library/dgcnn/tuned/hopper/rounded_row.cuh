@@ -1,79 +1,66 @@
 /// @file
-/// A warp rounds one row of up to 512 floats to halves. It finds a scale for the row itself, so that is read only once.
+/// A warp rounds one row of up to 512 floats to halves.
 #pragma once
-
-#include <math_constants.h>
 
 #include "stages/library/dgcnn/tuned/fragments.cuh"
 #include "stages/library/dgcnn/tuned/hopper/warpgroup.cuh"
+#include "stages/library/dgcnn/tuned/scale.cuh"
 
 namespace apod::tuned::hopper {
 
-constexpr int kLaneWords = 2;
-constexpr int kWordSlices = dgcnn::kLanes / kSliceWords;  // the slices of 64 channels that a word in each lane fills
-constexpr int kSlices = kLaneWords * kWordSlices;
-constexpr int kMostChannels = kSlices * kSliceWords * 8;
+using dgcnn::Scale;
+
+/// A row is cut into pieces, and each lane has one word of each.
+constexpr int kPieces = 2;
+constexpr int kPieceSlices = kWarpSize / kSliceWords;  ///< Of 64 channels each.
+constexpr int kMostChannels = kPieces * kWarpSize * 8;
 
 /// A lane's part of a row. Channels end up in an order of their own, which is the same for both factors.
 struct FloatRow {
-  float values[kLaneWords * 8];
+  static constexpr int kValues = kPieces * 8;
+  float values[kValues];
 
-  /// The row's address and length are multiples of four floats. Channels past its end are 0.
-  __device__ __forceinline__ void load(const float* row, int channels) {
+  __device__ static unsigned channel_of(int value) { return value / 4 * 4 * kWarpSize + 4 * lane_number() + value % 4; }
+
+  /// The row's address and length are multiples of four floats. Past its end, the last four repeat.
+  __device__ __forceinline__ void load(const float* row, unsigned channels) {
 #pragma unroll
-    for (int i = 0; i < kLaneWords * 8; i += 4) {
-      const int channel = i * dgcnn::kLanes + 4 * dgcnn::lane_id();
-      const float4 four = channel < channels ? __ldcg(reinterpret_cast<const float4*>(row + channel)) : float4{};
+    for (int i = 0; i < kValues; i += 4) {
+      const float4 four = __ldcg(reinterpret_cast<const float4*>(row) + min(channel_of(i), channels - 4) / 4);
       values[i] = four.x, values[i + 1] = four.y, values[i + 2] = four.z, values[i + 3] = four.w;
     }
   }
-};
 
-/// The power of two that fits some values into half precision.
-struct Scale {
-  static constexpr unsigned kLeast = 16;
-  unsigned exponent;  ///< Of the largest value, biased by 127 as a float holds it.
+  __device__ __forceinline__ void clear_from(unsigned channel) {
+#pragma unroll
+    for (int i = 0; i < kValues; ++i) values[i] = channel_of(i) < channel ? values[i] : 0;
+  }
 
-  __device__ float factor() const { return __uint_as_float((253 + dgcnn::kPackedExponent - exponent) << 23); }
-  /// Brings the halves back to size. NaN if a value is infinite.
-  __device__ float unit() const {
-    return exponent == 255 ? CUDART_NAN_F : __uint_as_float((exponent + 1 - dgcnn::kPackedExponent) << 23);
+  /// The largest magnitude among this lane's values and `other`. NaN is passed over, and reaches the sums by itself.
+  __device__ __forceinline__ float largest(float other = 0) const {
+#pragma unroll
+    for (const float value : values) other = fmaxf(other, fabsf(value));
+    return other;
   }
 };
+
+/// The magnitude_bits() of the largest of a warp's values.
+__device__ inline unsigned reach_of_warp(float largest) {
+  return __reduce_max_sync(kAllLanes, dgcnn::magnitude_bits(largest));
+}
 
 struct RoundedRow {
-  uint4 words[kLaneWords];
+  uint4 words[kPieces];
 
-  /// Returns the scale that it used.
-  __device__ __forceinline__ Scale round(const FloatRow& row) {
-    float largest = 0;
-#pragma unroll
-    for (const float value : row.values) largest = fmaxf(largest, fabsf(value));
-    const Scale scale{max(__reduce_max_sync(dgcnn::kAllLanes, __float_as_uint(largest)) >> 23, Scale::kLeast)};
-#pragma unroll
-    for (int i = 0; i < kLaneWords; ++i) words[i] = dgcnn::to_word(row.values + 8 * i, scale.factor());
-    return scale;
+  __device__ __forceinline__ static RoundedRow of(const FloatRow& row, float factor) {
+    return {{dgcnn::to_word(row.values, factor), dgcnn::to_word(row.values + 8, factor)}};
   }
 
-  /// Changes over to a scale that suits larger values too. Rows under 2^-24 of those become 0.
-  __device__ __forceinline__ void rescale(Scale own, Scale common) {
-    const __half2 factor = __float2half2_rn(__uint_as_float((127 - min(common.exponent - own.exponent, 127)) << 23));
-    const auto shrink = [&](unsigned& bits) {
-      const __half2_raw halves = __hmul2(dgcnn::as_halves(bits), factor);
-      bits = halves.x | unsigned{halves.y} << 16;
-    };
-#pragma unroll
-    for (uint4& word : words) shrink(word.x), shrink(word.y), shrink(word.z), shrink(word.w);
-  }
-
-  /// As one row of a factor whose slices have `kRows` rows each.
+  /// Stores a piece in one row of a factor whose slices have `kRows` rows each.
   template <int kRows>
-  __device__ __forceinline__ void store(uint4* factor, int row) const {
-#pragma unroll
-    for (int i = 0; i < kLaneWords; ++i) {
-      const int slice = i * kWordSlices + dgcnn::lane_id() / kSliceWords;
-      factor[slice * kRows * kSliceWords + swizzled(row, dgcnn::lane_id() % kSliceWords)] = words[i];
-    }
+  __device__ __forceinline__ void store(int piece, uint4* factor, int row) const {
+    const int slice = piece * kPieceSlices + lane_number() / kSliceWords;
+    factor[slice * kRows * kSliceWords + swizzled(row, lane_number() % kSliceWords)] = words[piece];
   }
 };
 

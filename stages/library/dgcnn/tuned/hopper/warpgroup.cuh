@@ -96,11 +96,15 @@ class Arrival {
   std::uint64_t state_;
 };
 
-/// A barrier at which some of `kThreads` threads only leave word, and go on.
+/// A barrier among `kThreads` threads, some of which may only leave word and go on. `which` picks one of several.
 template <int kName, int kThreads>
-struct Handover {
-  __device__ static void give() { asm volatile("bar.arrive %0, %1;" ::"n"(kName), "n"(kThreads) : "memory"); }
-  __device__ static void take() { asm volatile("bar.sync %0, %1;" ::"n"(kName), "n"(kThreads) : "memory"); }
+struct Barrier {
+  __device__ static void arrive(int which = 0) {
+    asm volatile("bar.arrive %0, %1;" ::"r"(kName + which), "n"(kThreads) : "memory");
+  }
+  __device__ static void wait(int which = 0) {
+    asm volatile("bar.sync %0, %1;" ::"r"(kName + which), "n"(kThreads) : "memory");
+  }
 };
 
 /// Warpgroups with different jobs trade registers.
@@ -115,7 +119,7 @@ __device__ __forceinline__ void grow_to() {
 }
 
 /// Starts bringing bytes into the L2 cache. Both numbers are multiples of 16.
-__device__ inline void prefetch(const void* from, int bytes) {
+__device__ inline void prefetch_bytes(const void* from, int bytes) {
   asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(from), "r"(bytes));
 }
 

@@ -2,7 +2,7 @@
 /// What the lanes of a warp work out together. The whole warp must call each function.
 #pragma once
 
-#include "stages/library/reductions/tuned/lane_sums.cuh"
+#include "stages/library/spatial/tuned/lanes.hpp"
 
 namespace apod::tuned {
 
@@ -20,6 +20,7 @@ struct Add {
 
 struct Larger {
   __device__ float operator()(float first, float second) const { return fmaxf(first, second); }
+  __device__ unsigned operator()(unsigned first, unsigned second) const { return max(first, second); }
 };
 
 /// Gives every lane all their values, combined. It is unrolled, so that several can be in flight together.
