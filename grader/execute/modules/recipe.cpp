@@ -77,20 +77,23 @@ Words nvcc_command(const std::string& unit, int architecture, bool as_ptx) {
          include_flags();
 }
 
-// CUB and Thrust bring in a profiler's marks and every narrow kind of float, which is a quarter of nvcc's time on them.
+// CUB and Thrust bring in a profiler's marks, every narrow kind of float and all that cooperative groups can use,
+// which is a third of nvcc's time on them.
 Words lean_library_flags(const Sources& sources) {
-  Words flags{"-DCCCL_DISABLE_NVTX"};
-  const auto unless_named = [&](const char* type, std::initializer_list<const char*> words) {
+  Words flags{"-DCCCL_DISABLE_NVTX", "-Xcompiler=--param=ggc-min-heapsize=1000000"};
+  const auto unless_named = [&](const char* macro, std::initializer_list<const char*> words) {
     for (const auto& [name, text] : sources.files) {
       if (std::ranges::any_of(words, [&text](const char* word) { return text.find(word) != std::string::npos; }))
         return false;
     }
-    flags.push_back(fmt::format("-DCCCL_DISABLE_{}_SUPPORT", type));
+    flags.push_back(fmt::format("-D{}", macro));
     return true;
   };
+  unless_named("_CG_LIMIT_INCLUDED_DEPENDENCIES", {"cooperative_groups", "cuda::atomic", "cuda::std", "chrono"});
   // Each kind rests on those after it.
-  if (unless_named("NVFP8", {"_fp8", "_fp6", "_fp4"}) && unless_named("BF16", {"bfloat", "bf16"})) {
-    unless_named("FP16", {"fp16", "half", "halves", "mma"});
+  if (unless_named("CCCL_DISABLE_NVFP8_SUPPORT", {"_fp8", "_fp6", "_fp4"}) &&
+      unless_named("CCCL_DISABLE_BF16_SUPPORT", {"bfloat", "bf16"})) {
+    unless_named("CCCL_DISABLE_FP16_SUPPORT", {"fp16", "half", "halves", "mma"});
   }
   return flags;
 }

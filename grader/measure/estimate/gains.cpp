@@ -5,6 +5,8 @@
 #include <set>
 #include <span>
 
+#include "common/base/parallel.hpp"
+
 namespace apod::estimating {
 namespace {
 
@@ -162,13 +164,13 @@ std::vector<Gain> find_gains(const interpreter::Recording& recording, const Mach
                              double milliseconds) {
   constexpr double kLeastGain = 1.1;
   constexpr std::size_t kGainsShown = 3;
-  std::vector<Gain> gains;
-  for (const auto& [words, suppose] : kChanges) {
+  std::vector<Gain> gains(std::size(kChanges));
+  parallel_for(std::ssize(gains), [&](std::int64_t i) {
     Supposition what{recording, card};
-    suppose(what);
-    const double after = time_call(what.recording, code, what.card).milliseconds;
-    if (kLeastGain * after <= milliseconds) gains.push_back({words, after});
-  }
+    kChanges[i].suppose(what);
+    gains[i] = {kChanges[i].words, time_call(what.recording, code, what.card).milliseconds};
+  });
+  std::erase_if(gains, [&](const Gain& gain) { return !(kLeastGain * gain.milliseconds <= milliseconds); });
   std::ranges::stable_sort(gains, {}, &Gain::milliseconds);
   gains.resize(std::min(gains.size(), kGainsShown));
   return gains;

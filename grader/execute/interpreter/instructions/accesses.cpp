@@ -10,6 +10,16 @@ namespace {
 constexpr int kAccessCost = 18;
 constexpr int kAtomicCost = 60;
 
+template <class Address>
+void locate_lanes(const Instruction& instruction, Warp& warp, Request& request) {
+  const Address* addresses = warp.lanes<Address>(instruction.in[0]);
+  Room room = warp.room_of(request.space);
+  room.origin -= instruction.offset;
+  bool strayed = false;
+  for_lanes_quickly(warp.mask, [&](int lane) { request.places[lane] = room.locate(addresses[lane], lane, strayed); });
+  warp.has_strayed = warp.has_strayed || strayed;
+}
+
 // Finds each lane's bytes, and tells the watch.
 Request make_request(const Instruction& instruction, Warp& warp, Request::Use use, unsigned bytes) {
   Request request;
@@ -17,28 +27,15 @@ Request make_request(const Instruction& instruction, Warp& warp, Request::Use us
   request.use = use;
   request.mask = warp.mask;
   request.bytes = bytes;
-  const Slot base = instruction.in[0];
-  const std::int64_t offset = instruction.offset;
-  if ((request.space == Space::kGlobal || request.space == Space::kConstant) && base.is_wide) {
-    const auto* addresses = warp.lanes<std::uint64_t>(base);
-    for_lanes(warp.mask,
-              [&](int lane) { request.places[lane] = warp.locate(Space::kGlobal, addresses[lane] + offset, lane); });
-  } else if (request.space == Space::kShared && !base.is_wide) {
-    const auto* addresses = warp.lanes<std::uint32_t>(base);
-    for_lanes(warp.mask,
-              [&](int lane) { request.places[lane] = warp.locate(Space::kShared, addresses[lane] + offset, lane); });
-  } else {
-    for_lanes(warp.mask, [&](int lane) {
-      request.places[lane] = warp.locate(request.space, warp.get(base, lane) + offset, lane);
-    });
-  }
+  instruction.in[0].is_wide ? locate_lanes<std::uint64_t>(instruction, warp, request)
+                            : locate_lanes<std::uint32_t>(instruction, warp, request);
   if (warp.watch != nullptr && request.space != Space::kFrame) warp.watch->note(warp, instruction.site, request);
   return request;
 }
 
 template <class Stored, class Held>
 void gather(const Request& request, std::size_t element, Held* lanes) {
-  for_lanes(request.mask, [&](int lane) {
+  for_lanes_quickly(request.mask, [&](int lane) {
     Stored value;
     std::memcpy(&value, request.places[lane] + element * sizeof value, sizeof value);
     lanes[lane] = value;  // NOLINT(bugprone-signed-char-misuse): a signed load extends its sign
@@ -65,33 +62,43 @@ void load_uniform(const Instruction& instruction, Warp& warp, void* result) {
   std::fill_n(static_cast<Stored*>(result), kLanes, value);
 }
 
+template <class Stored, class Held>
+void scatter(const Request& request, std::size_t element, const Held* lanes) {
+  for_lanes(request.mask, [&](int lane) {
+    const auto value = static_cast<Stored>(lanes[lane]);
+    std::memcpy(request.places[lane] + element * sizeof value, &value, sizeof value);
+  });
+}
+
 template <class Stored>
 void store(const Instruction& instruction, Warp& warp, void* /*result*/) {
   const Request request =
       make_request(instruction, warp, Request::Use::kWrite, instruction.values.size() * sizeof(Stored));
   for (std::size_t i = 0; i < instruction.values.size(); ++i) {
     const Slot slot = instruction.values[i];
-    for_lanes(request.mask, [&](int lane) {
-      const auto value = static_cast<Stored>(warp.get(slot, lane));
-      std::memcpy(request.places[lane] + i * sizeof value, &value, sizeof value);
-    });
+    slot.is_wide ? scatter<Stored>(request, i, warp.lanes<std::uint64_t>(slot))
+                 : scatter<Stored>(request, i, warp.lanes<std::uint32_t>(slot));
   }
 }
 
+template <class Stored>
 void run_atomic(const Instruction& instruction, Warp& warp, void* /*result*/) {
   const Type type = instruction.type;
   const Request::Use use = type.is_float()            ? Request::Use::kFloatAtomic
                            : instruction.merges_lanes ? Request::Use::kMergedAtomic
                                                       : Request::Use::kAtomic;
   const Request request = make_request(instruction, warp, use, type.bytes());
+  const bool adds_integers = instruction.mode == kAdd && !type.is_float();
   for_lanes(request.mask, [&](int lane) {
-    std::uint64_t old = 0;
-    std::memcpy(&old, request.places[lane], type.bytes());
-    const std::uint64_t value = warp.get(instruction.in[1], lane);
-    const std::uint64_t swapped = fitted(old ^ value, type) == 0 ? warp.get(instruction.in[2], lane) : old;
-    const std::uint64_t next =
-        instruction.mode == kCompareAndSwap ? swapped : combine(instruction.mode, type, old, value);
-    std::memcpy(request.places[lane], &next, type.bytes());
+    Stored old = 0;
+    std::memcpy(&old, request.places[lane], sizeof old);
+    const auto value = static_cast<Stored>(warp.get(instruction.in[1], lane));
+    const auto swapped = [&] { return old == value ? warp.get(instruction.in[2], lane) : old; };
+    const auto next =
+        static_cast<Stored>(adds_integers                         ? old + value
+                            : instruction.mode == kCompareAndSwap ? swapped()
+                                                                  : combine(instruction.mode, type, old, value));
+    std::memcpy(request.places[lane], &next, sizeof next);
     if (!instruction.results.empty()) warp.set(instruction.results[0], lane, old);
   });
 }
@@ -201,7 +208,9 @@ bool decode_access(Instruction& instruction, Slots& slots, Site& site) {
     instruction.in[2] = slots.of(operands.back(), type);
     instruction.mode = combination_of(statement);
     instruction.cost = kAtomicCost;
-    instruction.run = run_atomic;
+    instruction.run = type.bytes() == 8   ? run_atomic<std::uint64_t>
+                      : type.bytes() == 4 ? run_atomic<std::uint32_t>
+                                          : run_atomic<std::uint16_t>;
   } else if (statement.opcode == "cp" && (statement.has("ca") || statement.has("cg"))) {
     site.operation = Operation::kLoad;
     slots.address(operands.at(0), instruction);

@@ -5,21 +5,24 @@ namespace apod::interpreter {
 namespace {
 
 enum Route : unsigned { kByIndex, kFromBelow, kFromAbove, kButterfly };
-enum Question : unsigned { kBallot, kAllAgree, kAnyAgrees, kIsUniform, kOfNegation = 4 };
+enum Question : unsigned { kBallot, kAllAgree, kAnyAgrees, kIsUniform };
 
+template <Route kRoute>
 void shuffle(const Instruction& instruction, Warp& warp, void* /*result*/) {
   std::array<std::uint32_t, kLanes> values;
   std::memcpy(values.data(), warp.lanes<void>(instruction.in[0]), sizeof values);
+  const int* distances = warp.lanes<int>(instruction.in[1]);
+  const int* limits = warp.lanes<int>(instruction.in[2]);
+  auto* results = warp.lanes<std::uint32_t>(instruction.results[0]);
+  Mask* validity = instruction.results.size() > 1 ? warp.lanes<Mask>(instruction.results[1]) : nullptr;
   for_lanes(warp.mask, [&](int lane) {
-    const int by = warp.lanes<int>(instruction.in[1])[lane] & 31;
-    const int packed = warp.lanes<int>(instruction.in[2])[lane];
-    const int segment = packed >> 8 & 31;
-    const int bound = (lane & segment) | (packed & 31 & ~segment);
+    const int by = distances[lane] & 31;
+    const int segment = limits[lane] >> 8 & 31;
+    const int bound = (lane & segment) | (limits[lane] & 31 & ~segment);
     const int sources[] = {(lane & segment) | (by & ~segment), lane - by, lane + by, lane ^ by};
-    const int source = sources[instruction.mode];
-    const bool is_valid = instruction.mode == kFromBelow ? source >= bound : source <= bound;
-    warp.set(instruction.results[0], lane, values[is_valid ? source : lane]);
-    if (instruction.results.size() > 1) warp.set(instruction.results[1], lane, is_valid ? ~Mask{0} : 0);
+    const bool is_valid = kRoute == kFromBelow ? sources[kRoute] >= bound : sources[kRoute] <= bound;
+    results[lane] = values[is_valid ? sources[kRoute] : lane];
+    if (validity != nullptr) validity[lane] = is_valid ? ~Mask{0} : 0;
   });
 }
 
@@ -28,15 +31,18 @@ Mask members_for(const Instruction& instruction, const Warp& warp, int lane) {
   return warp.mask & warp.lanes<Mask>(instruction.in[1])[lane];
 }
 
-void vote(const Instruction& instruction, Warp& warp, void* /*result*/) {
-  const Mask holding = warp.holding(instruction.in[0]) ^ ((instruction.mode & kOfNegation) != 0 ? ~Mask{0} : 0);
-  for_lanes(warp.mask, [&](int lane) {
+template <Question kQuestion>
+void vote(const Instruction& instruction, Warp& warp, void* result) {
+  const Mask holding = warp.holding(instruction.in[0]) ^ (instruction.statement->operands[1].is_negated ? ~Mask{0} : 0);
+  std::array<Mask, kLanes> answers;
+  for (int lane = 0; lane < kLanes; ++lane) {
     const Mask members = members_for(instruction, warp, lane);
     const Mask ayes = holding & members;
-    const auto truth = [](bool holds) { return holds ? ~Mask{0} : 0; };
-    const Mask answers[] = {ayes, truth(ayes == members), truth(ayes != 0), truth(ayes == 0 || ayes == members)};
-    warp.set(instruction.results[0], lane, answers[instruction.mode & ~kOfNegation]);
-  });
+    const bool holds = (kQuestion != kAnyAgrees && ayes == members) || (kQuestion == kAnyAgrees && ayes != 0) ||
+                       (kQuestion == kIsUniform && ayes == 0);
+    answers[lane] = kQuestion == kBallot ? ayes : holds ? ~Mask{0} : 0;
+  }
+  std::memcpy(result, answers.data(), sizeof answers);
 }
 
 // A match gathers the lanes that hold the same value, and a reduction all values.
@@ -66,18 +72,17 @@ bool decode_warp_call(Instruction& instruction, Slots& slots, Site& site) {
   int cost = 24;
   if (opcode == "shfl") {
     site.operation = Operation::kShuffle;
-    instruction.run = shuffle;
-    instruction.mode = statement.has("up")     ? kFromBelow
-                       : statement.has("down") ? kFromAbove
-                       : statement.has("bfly") ? kButterfly
-                                               : kByIndex;
+    instruction.run = statement.has("up")     ? shuffle<kFromBelow>
+                      : statement.has("down") ? shuffle<kFromAbove>
+                      : statement.has("bfly") ? shuffle<kButterfly>
+                                              : shuffle<kByIndex>;
   } else if (opcode == "vote" && statement.has("sync")) {
-    instruction.run = vote;
-    instruction.mode = statement.has("all")   ? kAllAgree
-                       : statement.has("any") ? kAnyAgrees
-                       : statement.has("uni") ? kIsUniform
-                                              : kBallot;
-    if (statement.operands.at(1).is_negated) instruction.mode |= kOfNegation;
+    instruction.run = statement.has("all")   ? vote<kAllAgree>
+                      : statement.has("any") ? vote<kAnyAgrees>
+                      : statement.has("uni") ? vote<kIsUniform>
+                                             : vote<kBallot>;
+    instruction.has_result = true;
+    cost = 4;
   } else if (opcode == "redux" || (opcode == "match" && statement.has("any"))) {
     instruction.run = gather_from_members;
     if (opcode == "redux") instruction.mode = combination_of(statement);
@@ -89,6 +94,7 @@ bool decode_warp_call(Instruction& instruction, Slots& slots, Site& site) {
   }
   instruction.cost = cost;
   instruction.results = slots.all_of(statement.operands.at(0), {});
+  instruction.result = instruction.results.at(0);
   for (std::size_t i = 1; i < statement.operands.size(); ++i)
     instruction.in.at(i - 1) = slots.of(statement.operands[i], {});
   return true;

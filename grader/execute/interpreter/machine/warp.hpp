@@ -25,6 +25,33 @@ void for_lanes(Mask mask, Visit visit) {
   for (; mask != 0; mask &= mask - 1) visit(std::countr_zero(mask));
 }
 
+/// The same with a second, quicker loop for a whole warp. It is for the few instructions that take most of the time.
+template <class Visit>
+[[gnu::always_inline]] inline void for_lanes_quickly(Mask mask, Visit visit) {
+  if (mask != ~Mask{0}) return for_lanes(mask, visit);
+#pragma GCC unroll 4
+  for (int lane = 0; lane < kLanes; ++lane) visit(lane);
+}
+
+/// The bytes of one space. Loops over the lanes take a copy, which their stores cannot be feared to change.
+struct Room {
+  std::byte* start = nullptr;  ///< Lane 0's.
+  std::size_t size = 0;
+  std::size_t lane_stride = 0;
+  std::uint64_t origin = 0;  ///< The address of `start`.
+  std::uint64_t address_bits = 0;
+  std::byte* nowhere = nullptr;
+
+  /// An address that lies outside gives bytes that mean nothing, and sets `strayed`.
+  std::byte* locate(std::uint64_t address, int lane, bool& strayed) const {
+    address = (address - origin) & address_bits;
+    if (address < size) [[likely]]
+      return start + lane * lane_stride + address;
+    strayed = true;
+    return nowhere;
+  }
+};
+
 struct Warp {
   std::byte* file = nullptr;  ///< The registers of the function that it is in.
   Mask mask = 0;              ///< The lanes that run this instruction.
@@ -59,22 +86,17 @@ struct Warp {
     return found;
   }
 
-  /// Where an address of a space lies for a lane. One that lies nowhere gives bytes that mean nothing.
+  Room room_of(Space space) const {
+    constexpr std::uint64_t kNarrow = 0xffffffff;
+    if (space == Space::kShared) return {shared.data(), shared.size(), 0, 0, kNarrow, global.data()};
+    if (space == Space::kLocal || space == Space::kFrame)
+      return {stacks, stack_bytes, stack_bytes, 0, kNarrow, global.data()};
+    return {global.data(),     global.size(), 0, reinterpret_cast<std::uintptr_t>(global.data()),
+            ~std::uint64_t{0}, global.data()};
+  }
+
   std::byte* locate(Space space, std::uint64_t address, int lane) {
-    std::span<std::byte> room = global;
-    if (space == Space::kShared) {
-      room = shared;
-      address = static_cast<std::uint32_t>(address);
-    } else if (space == Space::kLocal || space == Space::kFrame) {
-      room = {stacks + lane * stack_bytes, stack_bytes};
-      address = static_cast<std::uint32_t>(address);
-    } else {
-      address -= reinterpret_cast<std::uintptr_t>(global.data());
-    }
-    if (address < room.size()) [[likely]]
-      return room.data() + address;
-    has_strayed = true;
-    return global.data();
+    return room_of(space).locate(address, lane, has_strayed);
   }
 
   /// The space of the instruction's address in `in[0]`. For a generic one, the first lane speaks for all.

@@ -9,6 +9,7 @@ namespace {
 
 // In simple instructions, so that what is sampled does not depend on this machine. The budget takes a few seconds.
 constexpr double kBudget = 1e9;
+constexpr double kBudgetAfterLibraries = 4e8;  // which have taken nvcc most of the time that a student will wait
 constexpr double kLeastBudget = 1e8;
 constexpr double kCostOfLaunch = 1.5e5;
 constexpr double kCostOfWatching = 2;
@@ -19,6 +20,12 @@ constexpr std::size_t kMostSteps = 4000;
 constexpr std::size_t kMostStepsInOrder = 20'000;
 
 Recorder* the_recorder = nullptr;
+
+// The PTX names the files that its code came from.
+double budget_for(const std::string& ptx) {
+  const bool has_libraries = ptx.find("/thrust/") != std::string::npos || ptx.find("/cub/device/") != std::string::npos;
+  return has_libraries ? kBudgetAfterLibraries : kBudget;
+}
 
 double cpu_milliseconds() {
   timespec now{};
@@ -32,7 +39,8 @@ Recorder::Recorder(CardModel card, Briefing briefing, std::function<void(const s
     : card_(std::move(card)),
       registers_(briefing.assembly.registers),
       give_up_(std::move(give_up)),
-      cache_(card_, memory_) {
+      cache_(card_, memory_),
+      whole_budget_(budget_for(briefing.ptx)) {
   the_recorder = this;
   serve([&] { program_.emplace(std::move(briefing), memory_); });
 }
@@ -57,12 +65,12 @@ std::size_t Recorder::release(const void* start) {
   return (before - blocks()) * kDriverBlock;
 }
 
-double Recorder::budget() const { return std::max(kBudget - spent_, kLeastBudget); }
+double Recorder::budget() const { return std::max(whole_budget_ - spent_, kLeastBudget); }
 
 bool Recorder::afford(double cost) {
   spent_ += cost;
-  recording_.guessed_data = recording_.guessed_data || spent_ > kBudget;
-  return spent_ <= kBudget;
+  recording_.guessed_data = recording_.guessed_data || spent_ > whole_budget_;
+  return spent_ <= whole_budget_;
 }
 
 void Recorder::note_host_time() {
@@ -160,7 +168,7 @@ void Recorder::account() {
 void Recorder::settle() {
   if (!pending_.launch) return;
   const double sampled = pending_.launch->tally().cost;
-  if (!pending_.launch->complete(kBudget - spent_)) recording_.guessed_data = true;
+  if (!pending_.launch->complete(whole_budget_ - spent_)) recording_.guessed_data = true;
   spent_ += pending_.launch->tally().cost - sampled;
   account();
   pending_.launch.reset();
@@ -174,14 +182,14 @@ void Recorder::launch(const std::string& symbol, const Shape& shape,
   const auto index = static_cast<int>(known - recording_.kernels.begin());
   if (known == recording_.kernels.end()) {
     recording_.kernels.push_back({symbol, registers_of(symbol), 0, kernel.sites});
-  } else if (spent_ > kBudget) {  // it is taken to do what it did last time
+  } else if (spent_ > whole_budget_) {  // it is taken to do what it did last time
     const auto is_launch_of_it = [&](const Step& step) {
       return step.kind == Step::Kind::kLaunch && step.kernel == index;
     };
     auto last = std::find_if(recording_.steps.rbegin(), recording_.steps.rend(), [&](const Step& step) {
       return is_launch_of_it(step) && step.blocks == static_cast<double>(shape.blocks());
     });
-    if (last == recording_.steps.rend() && spent_ > 1.2 * kBudget)
+    if (last == recording_.steps.rend() && spent_ > 1.2 * whole_budget_)
       last = std::find_if(recording_.steps.rbegin(), recording_.steps.rend(), is_launch_of_it);
     if (last != recording_.steps.rend()) {
       Step again = *last;

@@ -92,6 +92,7 @@ class Recorder {
   int stream_ = kDefaultStream;  // of the work that is being served
   bool is_replaying_ = false;
   std::size_t small_bytes_ = 0;  // in the allocations that share blocks
+  double whole_budget_;
   double spent_ = 0;
   double host_since_ms_ = 0;
 };
