@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <future>
 #include <mutex>
-#include <semaphore>
 #include <thread>
 
 #include "common/base/error.hpp"
@@ -14,6 +13,7 @@
 #include "common/cuda/card.hpp"
 #include "common/text/encoding.hpp"
 #include "grader/assess/judging/cases.hpp"
+#include "grader/assess/judging/gpu_slot.hpp"
 #include "grader/assess/judging/large_sizes.hpp"
 #include "grader/assess/judging/sanitizing.hpp"
 #include "grader/emulator/compiler/tokens.hpp"
@@ -22,22 +22,6 @@
 
 namespace apod {
 namespace {
-
-// Untimed cases may share a card, as far as its memory goes.
-class GpuSlot {
- public:
-  GpuSlot() { free_slots().acquire(); }
-  GpuSlot(const GpuSlot&) = delete;
-  GpuSlot& operator=(const GpuSlot&) = delete;
-  ~GpuSlot() { free_slots().release(); }
-
- private:
-  static std::counting_semaphore<>& free_slots() {
-    constexpr std::size_t kMemoryEach = std::size_t{6} << 30;
-    static std::counting_semaphore<> free(std::clamp<std::ptrdiff_t>(find_card().card->memory / kMemoryEach, 1, 8));
-    return free;
-  }
-};
 
 void fail_every_group(Assessment& assessment, const Exercise& exercise) {
   for (const Case& definition : exercise.problem->cases) assessment.groups[definition.group] = false;

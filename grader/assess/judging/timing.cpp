@@ -9,6 +9,7 @@
 
 #include "common/base/clock.hpp"
 #include "grader/assess/judging/cases.hpp"
+#include "grader/assess/judging/gpu_slot.hpp"
 #include "grader/assess/judging/workload.hpp"
 
 namespace apod {
@@ -70,12 +71,17 @@ Timing time_exercise(const Exercise& exercise, const Sources& sources, const Jud
   const Module module =
       build_module(*exercise.problem, sources, exercise.on_host ? Target::kHost : Target::kGpu, judging.limits);
   static std::mutex clock;  // threads may draw their inputs and compile side by side, but are timed one at a time
-  std::unique_lock turn(clock, std::defer_lock);
-  if (pace != Pace::kBrisk || card_is_exclusive()) turn.lock();
+  const bool shares_card = pace == Pace::kBrisk && !exercise.on_host && !card_is_exclusive();
+  std::optional<GpuSlot> slot;
+  std::unique_lock whole_turn(clock, std::defer_lock);
+  shares_card ? static_cast<void>(slot.emplace()) : whole_turn.lock();
   Session session(module, judging.limits);
-  if (!turn) turn.lock();
+  const auto run_call = [&](bool check_inputs, bool looped) {
+    const auto turn = shares_card ? std::unique_lock(clock) : std::unique_lock<std::mutex>();
+    return session.run(trial->call(), check_inputs, looped);
+  };
   const auto checked_call = [&](bool check_inputs, bool looped = false) {
-    CallReport report = session.run(trial->call(), check_inputs, looped);
+    CallReport report = run_call(check_inputs, looped);
     Sample sample(random, kTimedCheckBudget);
     if (const Mismatch mismatch = trial->check(sample)) throw Failure(verdict::kWrongAnswer, *mismatch);
     return report;
@@ -97,7 +103,6 @@ Timing time_exercise(const Exercise& exercise, const Sources& sources, const Jud
                               verdict_in_words(failure.verdict()), timing.description, judging.seed, failure.what(),
                               quoted_output(session.take_output()), exercise.id, judging.seed));
   }
-  if (pace == Pace::kBrisk) turn.unlock();
   summarise_calls(calls, timing);
   return timing;
 }

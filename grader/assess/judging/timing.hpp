@@ -10,7 +10,8 @@ namespace apod {
 
 enum class Pace {
   kQuiet,
-  /// Starts its runner while another is on the clock, and makes the fewest calls. It may come out slow.
+  /// Makes the fewest calls, and takes turns with other threads call by call: each starts its runner, draws its inputs
+  /// and checks its outputs while another is on the clock. It may come out slow.
   kBrisk,
   /// One call repeated back to back, as the card's limits are timed. That spares a short kernel the microseconds of a
   /// process that has just woken. Its inputs do not change, so it is never for marks.

@@ -72,7 +72,7 @@ TEST_F(GpuClass, RunsTheSanitizerInTheSandbox) {
   EXPECT_THAT(read_file(folder_ / "out" / name / "result.json"), ::testing::HasSubstr("\"sanitizer\""));
 }
 
-TEST_F(GpuClass, LargeOneTakesAtMost25SecondsACompleteSubmission) {
+TEST_F(GpuClass, LargeOneTakesAtMostTenSecondsACompleteSubmission) {
   const char* size = std::getenv("APOD_TIMED_CLASS");
   if (size == nullptr) GTEST_SKIP() << "needs the card to itself for minutes: set APOD_TIMED_CLASS to 10 or more";
   const int students = std::stoi(size);
@@ -96,7 +96,7 @@ TEST_F(GpuClass, LargeOneTakesAtMost25SecondsACompleteSubmission) {
   const double each = Seconds(std::chrono::steady_clock::now() - start).count() / students;
   fmt::print("{:.1f} s a submission: {} of {} exercises each, on the {}\n", each, students, exercises.size(),
              find_card().card->name);
-  EXPECT_LE(each, 25);
+  EXPECT_LE(each, 10);
   for (auto& [name, cells] : gradebook("out")) {
     fmt::print("{}: {} of {}\n", name, cells["total"], cells["maximum"]);
     EXPECT_GE(std::stod(cells["total"]), 0.99 * std::stod(cells["maximum"]))

@@ -25,7 +25,7 @@ constexpr Seconds kPatienceWithCard{120};
 
 // time_exercise lets one thread onto the clock at a time. The others draw their inputs meanwhile.
 int quiet_threads() { return std::clamp(core_count() / 4, 1, 2); }
-int brisk_threads() { return std::clamp(core_count() / 3, 1, 6); }
+int brisk_threads() { return std::clamp(core_count() / 2, 1, 10); }
 
 }  // namespace
 
@@ -187,7 +187,7 @@ void Timekeeper::measure_for_overview() const {
                                        time_exercise(exercise, *tuned, judging_, Pace::kBrisk).milliseconds);
     });
   };
-  parallel_for(std::ssize(exercises_), time_tuned, 2 * brisk_threads());  // each has first to be compiled
+  parallel_for(std::ssize(exercises_), time_tuned, core_count());  // each has first to be compiled
   if (!records_.card_limits(card))
     warn_on_failure("the card's limits", [&] { records_.save(card, measure_card_limits()); });
 }
