@@ -28,8 +28,9 @@ class Arena {
 
   void clear() { current_ = used_ = taken_ = 0; }
   const std::vector<DeviceArray<std::byte>>& blocks() const { return blocks_; }
-  /// The most that has been out at once.
+  /// The most that has been out at once, since forget_peak().
   std::size_t peak() const { return peak_; }
+  void forget_peak() { peak_ = taken_; }
 
  private:
   static constexpr std::size_t kAlignment = 256;

@@ -21,6 +21,7 @@ class DeviceContext final : public Context {
   void exclusive_scan(const int* values, int* sums, int count) override;
   void release_scratch() override { scratch_.clear(); }
   void release_storage() { storage_.clear(); }
+  void forget_peaks() { scratch_.forget_peak(), storage_.forget_peak(); }
 
   /// Waits for the stream. @throws Error if any of its work failed.
   void synchronize() const { check(cudaStreamSynchronize(stream()), "running kernels"); }

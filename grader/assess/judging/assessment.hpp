@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -61,6 +62,8 @@ struct Assessment {
   }
 };
 
+class Session;
+
 /// How thoroughly to judge.
 struct Judging {
   std::uint64_t seed = 0;
@@ -72,6 +75,9 @@ struct Judging {
   bool sanitize = false;         ///< Use compute-sanitizer even on code that the emulator can run.
   std::string only_case;
   Limits limits;
+  /// Is lent the runner of an answer that has passed on the card. The driver starts and ends runners one at a time, at
+  /// about four a second, so one that can do more before it ends saves a class much time.
+  std::function<void(Session&)> after_passing;
 };
 
 /// "wrong answer" for `wrong_answer`, and so on.

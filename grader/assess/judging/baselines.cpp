@@ -12,7 +12,6 @@
 #include "common/base/sha256.hpp"
 #include "common/command/command.hpp"
 #include "common/cuda/card.hpp"
-#include "grader/assess/judging/timing.hpp"
 #include "grader/assess/judging/workload.hpp"
 #include "grader/execute/kit.hpp"
 
@@ -89,26 +88,28 @@ const CarriedBaseline* carried_baseline(const Exercise& exercise) {
   return find_baseline(*kit_release(), find_card().card->name, exercise, workload_scale(exercise));
 }
 
-std::optional<Timing> Baselines::kit_timing(const Exercise& exercise, const fs::path& file) {
+std::optional<Timing> Baselines::kit_timing(const Exercise& exercise, const fs::path& file, KitRunner* runner) {
   const std::string key = file.string() + " " + workload_key(exercise);
   if (const auto known = timings_.find(key); known != timings_.end()) return known->second;
   const std::optional<Sources> sources = kit_sources(file);
   if (!sources) return std::nullopt;
   try {
-    return timings_[key] = timer_ ? timer_(exercise, *sources) : time_exercise(exercise, *sources, judging_);
+    return timings_[key] = timer_              ? timer_(exercise, *sources)
+                           : runner != nullptr ? runner->time(exercise, *sources, judging_)
+                                               : time_exercise(exercise, *sources, judging_);
   } catch (const Failure& failure) {
     throw MachineError(fmt::format("the kit's own {} failed here: {}", file.string(), failure.what()));
   }
 }
 
-std::optional<double> Baselines::previous_milliseconds(const Exercise& exercise) {
+std::optional<double> Baselines::previous_milliseconds(const Exercise& exercise, KitRunner* runner) {
   if (exercise.previous.empty()) return std::nullopt;
   if (exercise.previous == kReference) return reference_milliseconds(exercise);
   const auto [file, earlier] = step_before(exercise);
   Exercise before = exercise;
   before.problem = earlier->problem;
   const std::optional<Timing> timing =
-      earlier == &exercise || has_workload(before) ? kit_timing(before, file) : std::nullopt;
+      earlier == &exercise || has_workload(before) ? kit_timing(before, file, runner) : std::nullopt;
   if (timing) return timing->milliseconds;
   const CarriedBaseline* const carried = carried_baseline(exercise);
   return !timer_ && carried != nullptr && carried->previous_ms > 0 ? std::optional(carried->previous_ms) : std::nullopt;

@@ -6,7 +6,7 @@
 
 #include "grader/assess/course/release.hpp"
 #include "grader/assess/judging/assessment.hpp"
-#include "grader/execute/modules/sources.hpp"
+#include "grader/assess/judging/timing.hpp"
 
 namespace apod {
 
@@ -28,12 +28,14 @@ class Baselines {
 
   explicit Baselines(Judging judging, Timer timer = {}) : judging_(std::move(judging)), timer_(std::move(timer)) {}
 
-  /// A file of the kit on the exercise's workload. Empty in a kit that leaves it out.
+  /// A file of the kit on the exercise's workload. Empty in a kit that leaves it out. With no `runner`, one is started
+  /// for it.
   /// @throws MachineError if it fails, since the kit's solutions do not.
-  std::optional<Timing> kit_timing(const Exercise& exercise, const std::filesystem::path& file);
+  std::optional<Timing> kit_timing(const Exercise& exercise, const std::filesystem::path& file,
+                                   KitRunner* runner = nullptr);
 
   /// The solution of the step before, on this exercise's workload.
-  std::optional<double> previous_milliseconds(const Exercise& exercise);
+  std::optional<double> previous_milliseconds(const Exercise& exercise, KitRunner* runner = nullptr);
 
   /// Builds and measures what the exercises will need and the GPU is not needed for, side by side.
   void prepare(const std::vector<Exercise>& exercises) const;

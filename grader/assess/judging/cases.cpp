@@ -105,6 +105,8 @@ std::vector<WatchedCase> run_cases(const Exercise& exercise, const Module& modul
       session.reset();  // whatever went wrong must not spill into the next group
     }
   }
+  if (judging.after_passing && module.target == Target::kGpu && session && assessment.passed())
+    judging.after_passing(*session);
   return passed;
 }
 

@@ -44,6 +44,55 @@ std::vector<CallReport> calls_of_loop(const CallReport& loop) {
   return calls;
 }
 
+std::mutex quiet_clock;  // threads may draw their inputs and compile side by side, but have quiet turns one at a time
+
+Module module_of(const Exercise& exercise, const Sources& sources, const Judging& judging) {
+  return build_module(*exercise.problem, sources, exercise.on_host ? Target::kHost : Target::kGpu, judging.limits);
+}
+
+// An exercise's workload, and the calls that time it.
+class Series {
+ public:
+  Series(const Exercise& exercise, std::uint64_t seed)
+      : exercise_(exercise), seed_(seed), random_(seed, exercise.workload), trial_(make_workload(exercise, random_)) {}
+
+  Timing time(Session& session, Pace pace) {
+    Timing timing{exercise_.workload, trial_->describe(), workload_scale(exercise_), trial_->cost()};
+    const auto varied_call = [&](bool check_inputs) {
+      trial_->vary(random_);
+      return checked_call(session, check_inputs, pace == Pace::kLoop);
+    };
+    session.go_on_the_clock();
+    std::vector<CallReport> calls;
+    try {
+      const CallReport warm_up = checked_call(session, false, false);
+      calls = pace == Pace::kLoop ? calls_of_loop(varied_call(true))
+                                  : calls_in_series(varied_call, warm_up.milliseconds, pace);
+      timing.transfer_ms = exercise_.on_host ? 0 : warm_up.upload_ms + calls.back().download_ms;
+    } catch (const Failure& failure) {
+      throw Failure(failure.verdict(),
+                    fmt::format("{} while timed on {} (seed {})\n{}{}\nrerun: apod bench {} --seed {}",
+                                verdict_in_words(failure.verdict()), timing.description, seed_, failure.what(),
+                                quoted_output(session.take_output()), exercise_.id, seed_));
+    }
+    summarise_calls(calls, timing);
+    return timing;
+  }
+
+ private:
+  CallReport checked_call(Session& session, bool check_inputs, bool looped) {
+    CallReport report = session.run(trial_->call(), check_inputs, looped);
+    Sample sample(random_, kTimedCheckBudget);
+    if (const Mismatch mismatch = trial_->check(sample)) throw Failure(verdict::kWrongAnswer, *mismatch);
+    return report;
+  }
+
+  const Exercise& exercise_;
+  std::uint64_t seed_;
+  Random random_;
+  std::unique_ptr<Trial> trial_;
+};
+
 }  // namespace
 
 void summarise_calls(const std::vector<CallReport>& calls, Timing& timing) {
@@ -65,46 +114,39 @@ void summarise_calls(const std::vector<CallReport>& calls, Timing& timing) {
 }
 
 Timing time_exercise(const Exercise& exercise, const Sources& sources, const Judging& judging, Pace pace) {
-  Random random(judging.seed, exercise.workload);
-  const std::unique_ptr<Trial> trial = make_workload(exercise, random);
-  Timing timing{exercise.workload, trial->describe(), workload_scale(exercise), trial->cost()};
-  const Module module =
-      build_module(*exercise.problem, sources, exercise.on_host ? Target::kHost : Target::kGpu, judging.limits);
-  static std::mutex clock;  // threads may draw their inputs and compile side by side, but are timed one at a time
-  const bool shares_card = pace == Pace::kBrisk && !exercise.on_host && !card_is_exclusive();
+  Series series(exercise, judging.seed);
+  const Module module = module_of(exercise, sources, judging);
+  std::unique_lock turn(quiet_clock, std::defer_lock);
+  if (pace != Pace::kBrisk) turn.lock();
   std::optional<GpuSlot> slot;
-  std::unique_lock whole_turn(clock, std::defer_lock);
-  shares_card ? static_cast<void>(slot.emplace()) : whole_turn.lock();
+  if (pace == Pace::kBrisk && !exercise.on_host) slot.emplace();
   Session session(module, judging.limits);
-  const auto run_call = [&](bool check_inputs, bool looped) {
-    const auto turn = shares_card ? std::unique_lock(clock) : std::unique_lock<std::mutex>();
-    return session.run(trial->call(), check_inputs, looped);
-  };
-  const auto checked_call = [&](bool check_inputs, bool looped = false) {
-    CallReport report = run_call(check_inputs, looped);
-    Sample sample(random, kTimedCheckBudget);
-    if (const Mismatch mismatch = trial->check(sample)) throw Failure(verdict::kWrongAnswer, *mismatch);
-    return report;
-  };
-  const auto varied_call = [&](bool check_inputs) {
-    trial->vary(random);
-    return checked_call(check_inputs, pace == Pace::kLoop);
-  };
+  return series.time(session, pace);
+}
 
-  std::vector<CallReport> calls;
+Timing time_briskly(const Exercise& exercise, Session& session, std::uint64_t seed) {
+  return Series(exercise, seed).time(session, Pace::kBrisk);
+}
+
+KitRunner::~KitRunner() {
+  const std::scoped_lock turn(quiet_clock);  // a runner that ends disturbs the card
+  session_.reset();
+}
+
+Timing KitRunner::time(const Exercise& exercise, const Sources& sources, const Judging& judging) {
+  if (exercise.on_host || card_is_exclusive()) return time_exercise(exercise, sources, judging);
+  Series series(exercise, judging.seed);
+  const Module module = module_of(exercise, sources, judging);
+  Limits limits = judging.limits;
+  limits.sandbox.reset();  // which would show it only the first module
+  const std::scoped_lock turn(quiet_clock);
   try {
-    const CallReport warm_up = checked_call(false);
-    calls = pace == Pace::kLoop ? calls_of_loop(varied_call(true))
-                                : calls_in_series(varied_call, warm_up.milliseconds, pace);
-    timing.transfer_ms = exercise.on_host ? 0 : warm_up.upload_ms + calls.back().download_ms;
-  } catch (const Failure& failure) {
-    throw Failure(failure.verdict(),
-                  fmt::format("{} while timed on {} (seed {})\n{}{}\nrerun: apod bench {} --seed {}",
-                              verdict_in_words(failure.verdict()), timing.description, judging.seed, failure.what(),
-                              quoted_output(session.take_output()), exercise.id, judging.seed));
+    session_ ? session_->open(module) : static_cast<void>(session_.emplace(module, limits));
+    return series.time(*session_, Pace::kQuiet);
+  } catch (const std::runtime_error&) {
+    session_.reset();
+    throw;
   }
-  summarise_calls(calls, timing);
-  return timing;
 }
 
 bool works_off_the_clock(const Timing& timing, const Timing& teaching) {

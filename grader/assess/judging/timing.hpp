@@ -10,8 +10,7 @@ namespace apod {
 
 enum class Pace {
   kQuiet,
-  /// Makes the fewest calls, and takes turns with other threads call by call: each starts its runner, draws its inputs
-  /// and checks its outputs while another is on the clock. It may come out slow.
+  /// Makes the fewest calls, and waits for other threads only during each. It may come out slow.
   kBrisk,
   /// One call repeated back to back, as the card's limits are timed. That spares a short kernel the microseconds of a
   /// process that has just woken. Its inputs do not change, so it is never for marks.
@@ -22,6 +21,24 @@ enum class Pace {
 /// @throws Failure if any call fails. @throws MachineError
 Timing time_exercise(const Exercise& exercise, const Sources& sources, const Judging& judging,
                      Pace pace = Pace::kQuiet);
+
+/// The same at Pace::kBrisk, in a runner that holds the module already.
+Timing time_briskly(const Exercise& exercise, Session& session, std::uint64_t seed);
+
+/// Times the kit's own files one after another in one runner, with no sandbox. Use it on one thread.
+class KitRunner {
+ public:
+  KitRunner() = default;
+  KitRunner(const KitRunner&) = delete;
+  KitRunner& operator=(const KitRunner&) = delete;
+  ~KitRunner();
+
+  /// As time_exercise() at Pace::kQuiet.
+  Timing time(const Exercise& exercise, const Sources& sources, const Judging& judging);
+
+ private:
+  std::optional<Session> session_;
+};
 
 /// Whether it took much longer between its timed calls than the teaching solution, which moves the same arrays.
 bool works_off_the_clock(const Timing& timing, const Timing& teaching);

@@ -7,6 +7,8 @@
 
 #include <algorithm>
 #include <array>
+#include <mutex>
+#include <shared_mutex>
 
 #include "common/base/clock.hpp"
 #include "common/base/error.hpp"
@@ -89,7 +91,8 @@ Failure failure_for(std::vector<Finding> findings) {
 
 Session::Session(const Module& module, const Limits& limits, std::vector<std::string> launcher, Watching watching)
     : shared_file_(make_shared_file()),
-      connection_(module, limits, shared_file_.get(), std::move(launcher), watching) {}
+      connection_(module, limits, shared_file_.get(), std::move(launcher), watching),
+      uses_card_(module.target == Target::kGpu) {}
 
 Region Session::region(const Call& call, std::size_t i) const {
   return shared_.region(slots_[i].offset, call.buffers()[i]->bytes.size());
@@ -142,23 +145,34 @@ json Session::stage_inputs(const Call& call) {
   return {{"do", "load"}, {"numbers", numbers}, {"changed", changed}};
 }
 
+json Session::make_call(bool in_a_loop, CallReport& report) {
+  static std::shared_mutex card;
+  std::unique_lock alone(card, std::defer_lock);
+  std::shared_lock among_others(card, std::defer_lock);
+  if (uses_card_) is_timed_ ? alone.lock() : among_others.lock();
+  const json request = {{"do", in_a_loop ? "loop" : "run"}};
+  const auto start = std::chrono::steady_clock::now();
+  json ran = connection_.ask(request);
+  report.witnessed_ms = milliseconds_since(start);
+  return ran;
+}
+
 CallReport Session::exchange(Call& call, bool check_inputs, bool in_a_loop) {
   const json load = stage_inputs(call);
   const auto handed_over = std::chrono::steady_clock::now();
   const json loaded = connection_.ask(load);
   trace_without_findings(loaded);
+  CallReport report{.round_trip_ms = milliseconds_since(handed_over)};
 
-  const json request = {{"do", in_a_loop ? "loop" : "run"}};
-  const auto start = std::chrono::steady_clock::now();
-  const json ran = connection_.ask(request);
-  CallReport report{.witnessed_ms = milliseconds_since(start)};
+  const json ran = make_call(in_a_loop, report);
+  const auto ended = std::chrono::steady_clock::now();
   report.trace = trace_without_findings(ran);
   report.milliseconds = ran.at("ms");
   if (in_a_loop) ran.at("loop_ms").get_to(report.loop_ms);
   report.scratch_bytes = ran.at("scratch_bytes");
   report.upload_ms = loaded.at("transfer_ms");
   report.download_ms = connection_.ask({{"do", "fetch"}, {"inputs", check_inputs}}).at("transfer_ms");
-  report.round_trip_ms = milliseconds_since(handed_over);
+  report.round_trip_ms += report.witnessed_ms + milliseconds_since(ended);
   return report;
 }
 

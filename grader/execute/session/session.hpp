@@ -44,6 +44,9 @@ class Session {
   /// @throws Failure for any finding, a written guard, a changed input, or poison, NaN or infinity in an output.
   CallReport run(Call& call, bool check_inputs = true, bool in_a_loop = false);
 
+  /// From now on, no other session's call is on the card during one of this one's. Their copies may be.
+  void go_on_the_clock() { is_timed_ = true; }
+
   /// The bytes of each array that a call writes.
   using Outputs = std::map<const Buffer*, std::vector<std::byte>>;
 
@@ -88,6 +91,7 @@ class Session {
 
   nlohmann::json bind(const Call& call);
   nlohmann::json stage_inputs(const Call& call);
+  nlohmann::json make_call(bool in_a_loop, CallReport& report);
   CallReport exchange(Call& call, bool check_inputs, bool in_a_loop);
   Region region(const Call& call, std::size_t i) const;
 
@@ -95,6 +99,8 @@ class Session {
   Mapping shared_;
   Connection connection_;
   std::vector<Slot> slots_;
+  bool uses_card_;
+  bool is_timed_ = false;
 };
 
 }  // namespace apod

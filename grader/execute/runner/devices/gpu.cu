@@ -75,6 +75,7 @@ class GpuDevice final : public Device {
   void reset() override {
     context_.release_scratch();
     context_.release_storage();
+    context_.forget_peaks();
     for (const cuda::Arena* arena : {&context_.scratch_arena(), &context_.storage_arena()}) {
       for (const auto& block : arena->blocks()) poison_memory(block);
     }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <future>
 #include <mutex>
 
@@ -25,7 +26,14 @@ constexpr Seconds kPatienceWithCard{120};
 
 // time_exercise lets one thread onto the clock at a time. The others draw their inputs meanwhile.
 int quiet_threads() { return std::clamp(core_count() / 4, 1, 2); }
-int brisk_threads() { return std::clamp(core_count() / 2, 1, 10); }
+
+void warn_on_failure(const std::string& what, const std::function<void()>& measure) {
+  try {
+    measure();
+  } catch (const std::runtime_error& error) {  // no mark depends on it
+    notice(fmt::format("warning: {} could not be measured: {}", what, error.what()));
+  }
+}
 
 }  // namespace
 
@@ -82,20 +90,23 @@ void Timekeeper::measure_baselines(std::span<const Task> tasks) {
   std::ranges::stable_sort(exercises_, {}, follows_cpu);
 
   std::mutex saving;
-  const auto measure = [&](std::int64_t i) {
-    const Exercise& exercise = *exercises_[i];
+  const auto measure = [&](const Exercise& exercise, KitRunner& runner) {
     Baselines own(judging_);
     const auto fault = retry_machine_faults([&] {
-      own.kit_timing(exercise, exercise.solution());
+      own.kit_timing(exercise, exercise.solution(), &runner);
       if (follows_cpu(&exercise)) references.wait();
-      own.previous_milliseconds(exercise);
+      own.previous_milliseconds(exercise, &runner);
     });
     const std::scoped_lock lock(saving);
     if (!fault) baselines_.emplace(exercise.id, own);
   };
   run_undisturbed([&] {
     baselines_.clear();
-    parallel_for(std::ssize(exercises_), measure, quiet_threads());
+    std::atomic<std::size_t> next = 0;
+    parallel_for(quiet_threads(), [&](std::int64_t /*thread*/) {
+      KitRunner runner;
+      for (std::size_t i = next++; i < exercises_.size(); i = next++) measure(*exercises_[i], runner);
+    });
   });
 }
 
@@ -108,32 +119,22 @@ std::vector<Task> Timekeeper::untimed(std::span<const Task> tasks) const {
   return due;
 }
 
-void Timekeeper::screen_one(const Task& task) const {
+std::optional<Speed> Timekeeper::screen(const Task& task, Session& session) const {
   const Exercise& exercise = *task.exercise;
-  if (!baselines_.contains(exercise.id)) return;
+  if (obstacle_ || !baselines_.contains(exercise.id)) return std::nullopt;
   Baselines known = baselines_.at(exercise.id);
   const std::optional<Timing> teaching = known.kit_timing(exercise, exercise.solution());
-  if (!teaching) return;
+  if (!teaching) return std::nullopt;
   Speed speed{.teaching_ms = teaching->milliseconds, .previous_ms = known.previous_milliseconds(exercise)};
   try {
-    speed.timing = time_exercise(exercise, *task.entry().sources, task.judging(judging_), Pace::kBrisk);
+    speed.timing = time_briskly(exercise, session, task.job->seed);
   } catch (const std::runtime_error&) {
-    return;  // its quiet turn shows whose fault that was
+    return std::nullopt;  // its quiet turn shows whose fault that was
   }
   const bool doubtful = speed.timing->clock_overruled || works_off_the_clock(*speed.timing, *teaching);
-  if (doubtful || speed_share(speed.timing->milliseconds, speed.teaching_ms, speed.previous_ms) < 1) return;
-  Result outcome = records_.find(task.job->key).value();
-  outcome.assessments[0].speed = speed;
-  outcome.assessments[0].speed_note.clear();
-  records_.save(task.job->key, outcome);
-}
-
-void Timekeeper::screen(std::span<const Task> tasks) const {
-  const std::vector<Task> due = untimed(tasks);
-  if (obstacle_ || due.empty()) return;
-  const CardTurn turn(CardTurn::Purpose::kTiming);
-  parallel_for(std::ssize(due), [&](std::int64_t i) { screen_one(due[i]); }, brisk_threads());
-  notice(fmt::format("timed {}, of which {} will be timed again in quiet", due.size(), untimed(due).size()));
+  if (doubtful || speed_share(speed.timing->milliseconds, speed.teaching_ms, speed.previous_ms) < 1)
+    return std::nullopt;
+  return speed;
 }
 
 Result Timekeeper::time_in_full(const Task& task) const {
@@ -167,29 +168,28 @@ void Timekeeper::time_the_rest(std::span<const Task> tasks) {
   if (obstacle_ && !due.empty()) notice("warning: speed was not measured in full: " + *obstacle_);
 }
 
-void Timekeeper::measure_for_overview() const {
-  if (obstacle_ || exercises_.empty()) return;
+std::vector<const Exercise*> Timekeeper::with_untimed_tuned_code() const {
   const std::string card = start_result(judging_).card;
+  std::vector<const Exercise*> due;
+  std::ranges::copy_if(exercises_, std::back_inserter(due), [&](const Exercise* exercise) {
+    return !obstacle_ && kit_sources(exercise->tuned_solution()) && !records_.tuned_milliseconds(card, *exercise);
+  });
+  return due;
+}
+
+void Timekeeper::time_tuned_code(const Exercise& exercise) const {
+  warn_on_failure("the tuned " + exercise.id, [&] {
+    const Timing timing =
+        time_exercise(exercise, kit_sources(exercise.tuned_solution()).value(), judging_, Pace::kBrisk);
+    records_.save_tuned_milliseconds(start_result(judging_).card, exercise, timing.milliseconds);
+  });
+}
+
+void Timekeeper::measure_limits() const {
+  const std::string card = start_result(judging_).card;
+  if (obstacle_ || exercises_.empty() || records_.card_limits(card)) return;
   const CardTurn turn(CardTurn::Purpose::kTiming);
-  const auto warn_on_failure = [](const std::string& what, const std::function<void()>& measure) {
-    try {
-      measure();
-    } catch (const std::runtime_error& error) {  // no mark depends on it
-      notice(fmt::format("warning: {} could not be measured: {}", what, error.what()));
-    }
-  };
-  const auto time_tuned = [&](std::int64_t i) {
-    const Exercise& exercise = *exercises_[i];
-    const std::optional<Sources> tuned = kit_sources(exercise.tuned_solution());
-    if (!tuned || records_.tuned_milliseconds(card, exercise)) return;
-    warn_on_failure("the tuned " + exercise.id, [&] {
-      records_.save_tuned_milliseconds(card, exercise,
-                                       time_exercise(exercise, *tuned, judging_, Pace::kBrisk).milliseconds);
-    });
-  };
-  parallel_for(std::ssize(exercises_), time_tuned, core_count());  // each has first to be compiled
-  if (!records_.card_limits(card))
-    warn_on_failure("the card's limits", [&] { records_.save(card, measure_card_limits()); });
+  warn_on_failure("the card's limits", [&] { records_.save(card, measure_card_limits()); });
 }
 
 }  // namespace apod

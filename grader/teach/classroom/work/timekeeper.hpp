@@ -4,6 +4,7 @@
 
 #include <span>
 
+#include "grader/assess/judging/baselines.hpp"
 #include "grader/teach/classroom/store/records.hpp"
 
 namespace apod {
@@ -32,19 +33,22 @@ class Timekeeper {
   /// Comes first, while this process does nothing else.
   void measure_baselines(std::span<const Task> tasks);
 
-  /// Times each passing answer briskly, and saves the times that nothing could improve on.
-  void screen(std::span<const Task> tasks) const;
+  /// Times an answer briskly in the runner that has checked it. Empty unless nothing could improve on that time.
+  std::optional<Speed> screen(const Task& task, Session& session) const;
 
   /// Times those that are left, while this process does nothing else, or saves why it could not.
   void time_the_rest(std::span<const Task> tasks);
 
-  /// Measures the tuned code and the card's limits, for the overview. Comes last, as it leaves this process on the
-  /// card.
-  void measure_for_overview() const;
+  /// The exercises whose tuned code has yet to be timed on this card, for the overview.
+  std::vector<const Exercise*> with_untimed_tuned_code() const;
+  /// Beside other work, like screen().
+  void time_tuned_code(const Exercise& exercise) const;
+
+  /// For the overview too. Comes last, as it leaves this process on the card.
+  void measure_limits() const;
 
  private:
   std::vector<Task> untimed(std::span<const Task> tasks) const;
-  void screen_one(const Task& task) const;
   Result time_in_full(const Task& task) const;
   bool run_undisturbed(const std::function<void()>& timings);
 

@@ -40,22 +40,17 @@ class Worker {
     }
   }
 
-  // The card alternates between checking a wave of answers and timing them, while spare cores compile the next.
   void work() {
-    if (!is_grading_card(course_, start_result(judging_).card)) return judge(0, tasks_.size());
+    if (!is_grading_card(course_, start_result(judging_).card)) {
+      std::optional<CardTurn> turn;
+      if (judging_.gpu) turn.emplace(CardTurn::Purpose::kChecking);
+      return parallel_for(std::ssize(tasks_), [&](std::int64_t i) { judge_one(i, nullptr); });
+    }
     Timekeeper timekeeper(records_, course_, judging_);
     timekeeper.measure_baselines(tasks_);
-    {
-      const std::jthread ahead([&](const std::stop_token& stop) { compile_ahead(stop); });
-      const std::size_t wave = std::max(8, 3 * core_count());
-      for (std::size_t first = 0; first < tasks_.size(); first += wave) {
-        const std::size_t count = std::min(wave, tasks_.size() - first);
-        judge(first, count);
-        timekeeper.screen(std::span(tasks_).subspan(first, count));
-      }
-    }
+    judge_and_screen(timekeeper);
     timekeeper.time_the_rest(tasks_);
-    timekeeper.measure_for_overview();
+    timekeeper.measure_limits();
   }
 
  private:
@@ -82,9 +77,12 @@ class Worker {
     parallel_for(std::ssize(tasks_), compile_one, core_count() - kCoresForTiming);
   }
 
-  void judge_one(std::size_t i) {
+  void judge_one(std::size_t i, const Timekeeper* timekeeper) {
     const Task& task = tasks_[i];
-    const Judging judging = task.judging(judging_);
+    Judging judging = task.judging(judging_);
+    std::optional<Speed> speed;
+    if (timekeeper != nullptr)
+      judging.after_passing = [&](Session& session) { speed = timekeeper->screen(task, session); };
     Result outcome = start_result(judging);
     const std::optional<Result> known = records_.find(task.job->key);
     if (known && known->assessments[0].verdict != verdict::kMachineFault && known->card == outcome.card) {
@@ -95,15 +93,20 @@ class Worker {
     outcome.assessments = judge_correctness({task.entry()}, judging);
     if (was_killed(outcome.assessments[0])) outcome.assessments = judge_correctness({task.entry()}, judging);
     excuse_broken_compiler(*task.exercise, judging, outcome.assessments[0]);
+    if (outcome.assessments[0].passed()) outcome.assessments[0].speed = speed;
     records_.save(task.job->key, outcome);
     notice(fmt::format("{} {} of {}: {}, {}", judging.for_marks ? "judged" : "tried", ++judged_, tasks_.size(),
                        task.job->id, verdict_in_words(outcome.assessments[0].verdict)));
   }
 
-  void judge(std::size_t first, std::size_t count) {
-    std::optional<CardTurn> turn;
-    if (judging_.gpu) turn.emplace(CardTurn::Purpose::kChecking);
-    parallel_for(static_cast<std::int64_t>(count), [&](std::int64_t i) { judge_one(first + i); });
+  // Threads that judge often wait for the card, and spare cores meanwhile compile later answers.
+  void judge_and_screen(const Timekeeper& timekeeper) {
+    const std::vector<const Exercise*> tuned = timekeeper.with_untimed_tuned_code();
+    const CardTurn turn(CardTurn::Purpose::kTiming);
+    const std::jthread ahead([&](const std::stop_token& stop) { compile_ahead(stop); });
+    parallel_for(std::ssize(tasks_) + std::ssize(tuned), [&](std::size_t i) {
+      i < tuned.size() ? timekeeper.time_tuned_code(*tuned[i]) : judge_one(i - tuned.size(), &timekeeper);
+    });
   }
 
   const Records& records_;

@@ -20,7 +20,7 @@ __device__ void expect_first_tile(const Job& job) {
   const TilePoints points(job, blockIdx.x);
   for (int row = warp_number() * kRows; row < min(points.count, kTilePoints); row += kRoundingWarps * kRows) {
     if (lane_number() == 0)
-      prefetch_bytes(points.row(row), min(points.count - row, kRows / 2) * points.channels * sizeof(float));
+      prefetch_bytes(points.row(row), min(points.count - row, kRows / 4) * points.channels * sizeof(float));
   }
 }
 
@@ -30,12 +30,13 @@ __global__ void __launch_bounds__(kRoundingWarps* kWarpSize) round_weights(Job j
   const int output = blockIdx.x * kRoundingWarps + threadIdx.x / kWarpSize;
   const int source = min(output, job.layer.outputs - 1);  // what is beyond the last output is never stored
   const float gain = job.layer.scale[source];
+  const float shift = job.layer.shift[source];
   FloatRow floats;
   floats.load(job.layer.weights + std::size_t(source) * job.layer.inputs, job.layer.inputs);
   if (blockIdx.x < job.tiles) expect_first_tile(job);
   floats.clear_from(job.layer.inputs);
   const Scale scale = Scale::fitting(reach_of_warp(floats.largest()));
-  if (lane_number() == 0) job.units[output] = scale.unit() * fabsf(gain);
+  if (lane_number() == 0) job.lines[output] = {scale.unit() * fabsf(gain), shift};
   const RoundedRow row = RoundedRow::of(floats, copysignf(scale.factor(), gain));
   uint4* band = job.weights + std::size_t(output / kBandRows) * kPieces * kBandPieceWords;
 #pragma unroll
@@ -46,17 +47,14 @@ __global__ void __launch_bounds__(kThreads, 1) embed_tiles(const __grid_constant
   extern __shared__ __align__(1024) unsigned char tile_memory[];
   Shared& shared = *reinterpret_cast<Shared*>(tile_memory);
   follow_chain();
-  if (threadIdx.x == 0) {
-    for (Arrival& arrival : shared.arrivals) arrival.prepare();
-    publish_stores();
-    for (int piece = 0; piece < kRingPieces; ++piece) WeightRing(job, shared).fetch(piece, piece);
-  }
-  load_first_tile(job, shared);
+  if (warp_number() < kWarpgroupThreads / kWarpSize) WeightRing(job, shared).start();
+  const TilePoints first(job, blockIdx.x);
+  load_first_tile(first, shared);
 
   const int group = warp_number() * kWarpSize / kWarpgroupThreads;
   if (group < kMultipliers) {
     shrink_to<96>();
-    multiply_tiles(job, shared, group);
+    multiply_tiles(job, first.count, shared, group);
   } else {
     grow_to<160>();
     load_later_tiles(job, shared);
@@ -77,17 +75,18 @@ dgcnn::PartialPools embed(Features features, Layer layer, Context& context) {
   const int parts = (features.points + kTilePoints - 1) / kTilePoints;
   const int tiles = features.clouds * parts;
   const int bands = (dgcnn::bands_for(layer.outputs) + kMultipliers - 1) / kMultipliers * kMultipliers;
+  const int processors = cuda::attribute(cudaDevAttrMultiProcessorCount);
+  const int rounds = (tiles + processors - 1) / processors;
   const Job job{features,
                 layer,
                 context.scratch<uint4>(std::size_t(bands) * kPieces * kBandPieceWords),
-                context.scratch<float>(bands * kBandRows),
+                context.scratch<float2>(bands * kBandRows),
                 {context.scratch<float2>(std::size_t(tiles) * layer.outputs), parts},
                 bands,
-                tiles};
+                tiles,
+                rounds};
   launch_chained<round_weights>({std::size_t(bands) * kBandRows / kRoundingWarps, kRoundingWarps * kWarpSize},
                                 context.stream(), job);
-  const int processors = cuda::attribute(cudaDevAttrMultiProcessorCount);
-  const int rounds = (tiles + processors - 1) / processors;
   const std::size_t blocks = (tiles + rounds - 1) / rounds;
   launch_chained<embed_tiles>({blocks, kThreads, sizeof(Shared)}, context.stream(), job);
   return job.pools;

@@ -17,7 +17,9 @@ constexpr int kTileSliceWords = kTilePoints * kSliceWords;
 constexpr int kBandSliceWords = kBandRows * kSliceWords;
 constexpr int kBandPieceWords = kPieceSlices * kBandSliceWords;
 constexpr int kRingPieces = 3;
-constexpr int kArrivals = kMultipliers * kPieces * kRingPieces;  // so that each keeps to one warpgroup and one place
+constexpr int kPieceParts = 2;                     // which arrive apart, so that products can start on the first
+constexpr int kArrivals = kMultipliers * kPieces;  // so that each keeps to one warpgroup
+static_assert(kArrivals > kRingPieces);
 
 using Everyone = Barrier<0, kThreads>;
 using Loaders = Barrier<1, kLoaderThreads>;
@@ -28,19 +30,21 @@ using PieceIsIn = Barrier<2 + kMultipliers + kPieces, kWarpgroupThreads + kLoade
 struct Shared {
   uint4 tile[kPieces * kPieceSlices * kTileSliceWords];
   uint4 ring[kRingPieces][kBandPieceWords];
-  unsigned reaches[kThreads / kWarpSize];  // of each warp's rows
-  float tile_units[2];                     // which the block's tiles use in turn
-  Arrival arrivals[kArrivals];
+  unsigned first_reaches[kThreads / kWarpSize];  // of each warp's rows
+  unsigned later_reaches[kLoaderWarps];
+  float tile_units[2];  // which the block's tiles use in turn
+  Arrival arrivals[kArrivals][kPieceParts];
 };
 
 struct Job {
   Features features;
   Layer layer;
   uint4* weights;  // for each band, its pieces
-  float* units;    // for each output
+  float2* lines;   // for each output, the unit and the shift that turn a product into its value
   dgcnn::PartialPools pools;
   int bands;  // as many for each multiplier
   int tiles;
+  int rounds;  // the most tiles that a block takes
 };
 
 /// A warp's number, in a form from which nvcc sees that its lanes agree.

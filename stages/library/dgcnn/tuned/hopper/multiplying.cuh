@@ -10,22 +10,33 @@ namespace apod::tuned::hopper {
 /// The weights on their way through shared memory, once for each of the block's tiles. Pieces are numbered throughout.
 class WeightRing {
  public:
-  __device__ WeightRing(const Job& job, Shared& shared)
-      : job_(job),
-        shared_(shared),
-        pieces_((job.tiles - blockIdx.x + gridDim.x - 1) / gridDim.x * job.bands * kPieces) {}
-
-  /// By one thread, when the piece's place is free. `in_layer` is its number within the weights, or up to twice that.
-  __device__ __forceinline__ void fetch(unsigned piece, unsigned in_layer) const {
-    if (piece >= pieces_) return;
-    if (in_layer >= job_.bands * kPieces) in_layer -= job_.bands * kPieces;
-    shared_.arrivals[piece % kArrivals].copy(shared_.ring[piece % kRingPieces],
-                                             job_.weights + std::size_t{in_layer} * kBandPieceWords,
-                                             kBandPieceWords * sizeof(uint4));
+  __device__ WeightRing(const Job& job, Shared& shared) : job_(job), shared_(shared) {
+    const bool has_last_round = blockIdx.x + (job.rounds - 1) * gridDim.x < job.tiles;
+    pieces_ = (job.rounds - (has_last_round ? 0 : 1)) * job.bands * kPieces;
   }
 
-  __device__ __forceinline__ unsigned await(unsigned piece) const {
-    shared_.arrivals[piece % kArrivals].await(piece / kArrivals);
+  /// By one warpgroup. A barrier must follow.
+  __device__ void start() const {
+    if (part_ < kPieceParts && lane_number() < kArrivals) shared_.arrivals[lane_number()][part_].prepare();
+    publish_stores();
+    __syncwarp();  // the arrivals are prepared
+    for (int piece = 0; piece < kRingPieces; ++piece) fetch(piece, piece, place_of(piece));
+  }
+
+  /// By a warpgroup, when the piece's place is free. `in_layer` is its number within the weights, or up to twice that.
+  __device__ __forceinline__ void fetch(unsigned piece, unsigned in_layer, unsigned place) const {
+    constexpr unsigned kPartWords = kBandPieceWords / kPieceParts;
+    const unsigned word = min(in_layer, in_layer - job_.bands * kPieces) * kBandPieceWords + part_ * kPartWords;
+    if (piece >= pieces_ || part_ >= kPieceParts) return;
+    shared_.arrivals[piece % kArrivals][part_].copy(place + part_ * kPartWords, job_.weights + word,
+                                                    kPartWords * sizeof(uint4));
+  }
+
+  __device__ __forceinline__ void await(unsigned piece, int part) const {
+    shared_.arrivals[piece % kArrivals][part].await(piece / kArrivals);
+  }
+
+  __device__ __forceinline__ unsigned place_of(unsigned piece) const {
     return locate(shared_.ring[piece % kRingPieces]);
   }
 
@@ -33,6 +44,7 @@ class WeightRing {
   const Job& job_;
   Shared& shared_;
   unsigned pieces_;
+  unsigned part_ = warp_number() % (kWarpgroupThreads / kWarpSize);  // that this warp fetches
 };
 
 /// One band's meeting with one tile.
@@ -46,21 +58,22 @@ struct Meeting {
 /// The warpgroups take turns. Left alone they fall into step, and then both pool at once while the Tensor Cores idle.
 __device__ __forceinline__ void multiply_band(const WeightRing& ring, Meeting meeting, int group, unsigned tile,
                                               Sums& sums) {
+  const unsigned places[] = {ring.place_of(meeting.first_piece), ring.place_of(meeting.first_piece + 1)};
   const auto release = [&](int piece) {
     if (meeting.frees_tile) PieceIsSpent::arrive(piece);
-    if (threadIdx.x % kWarpgroupThreads > 0) return;
-    ring.fetch(meeting.first_piece + piece + kRingPieces, meeting.band * kPieces + piece + kRingPieces);
+    ring.fetch(meeting.first_piece + piece + kRingPieces, meeting.band * kPieces + piece + kRingPieces, places[piece]);
   };
   pin(sums);
 #pragma unroll
   for (int piece = 0; piece < kPieces; ++piece) {
-    const unsigned weights = ring.await(meeting.first_piece + piece);
-    if (piece == 0) Turn::wait(group);
-    if (meeting.awaits_tile) PieceIsIn::wait(piece);
 #pragma unroll
     for (int i = 0; i < kPieceSlices; ++i) {
+      constexpr int kPartSlices = kPieceSlices / kPieceParts;
       const int slice = piece * kPieceSlices + i;
-      start_products(sums, weights + i * kBandSliceWords, tile + slice * kTileSliceWords, slice > 0);
+      if (i % kPartSlices == 0) ring.await(meeting.first_piece + piece, i / kPartSlices);
+      if (slice == 0) Turn::wait(group);
+      if (i == 0 && meeting.awaits_tile) PieceIsIn::wait(piece);
+      start_products(sums, places[piece] + i * kBandSliceWords, tile + slice * kTileSliceWords, slice > 0);
       if (piece > 0 && i == 0) await_products<1>(), release(piece - 1);
     }
   }
@@ -80,17 +93,17 @@ __device__ __forceinline__ float2 pool_tile(const Sums& sums, int which, int poi
   return pool.of_quad();
 }
 
-__device__ __forceinline__ void multiply_tiles(const Job& job, Shared& shared, int group) {
+/// `points` is the first tile's TilePoints::count.
+__device__ __forceinline__ void multiply_tiles(const Job& job, int points, Shared& shared, int group) {
   const WeightRing ring(job, shared);
   const int outputs = job.layer.outputs;
   unsigned piece = group * kPieces;
   if (group == 1) Turn::arrive(0);
   for (int tile = blockIdx.x, round = 0; tile < job.tiles; tile += gridDim.x, ++round) {
-    const int points = job.features.points - tile % job.pools.parts * kTilePoints;
+    if (round > 0) points = job.features.points - tile % job.pools.parts * kTilePoints;
     for (int band = group; band < job.bands; band += kMultipliers, piece += kMultipliers * kPieces) {
       const int output = band * kBandRows + threadIdx.x % kWarpgroupThreads / kWarpSize * 16 + lane_number() / 4;
-      const float units[] = {job.units[output], job.units[output + 8]};
-      const float shifts[] = {job.layer.shift[min(output, outputs - 1)], job.layer.shift[min(output + 8, outputs - 1)]};
+      const float2 lines[] = {job.lines[output], job.lines[output + 8]};
       const Meeting meeting{.band = band,
                             .first_piece = piece,
                             .awaits_tile = band == 0 && round > 0,
@@ -101,7 +114,7 @@ __device__ __forceinline__ void multiply_tiles(const Job& job, Shared& shared, i
       const auto pool = [&](int count) {
 #pragma unroll
         for (int i = 0; i < 2; ++i) {
-          const float2 partial = pool_tile(sums, i, count, {units[i] * shared.tile_units[round % 2], shifts[i]});
+          const float2 partial = pool_tile(sums, i, count, {lines[i].x * shared.tile_units[round % 2], lines[i].y});
           if (lane_number() % 4 == 0 && output + 8 * i < outputs)
             job.pools.values[std::size_t(tile) * outputs + output + 8 * i] = partial;
         }

@@ -26,7 +26,7 @@ struct TilePoints {
 /// from the tile's first point, so that no row waits for the others. If that was too small, they start again.
 /// What `keep` stored is published when this returns.
 template <class Team, int kRows, int kAtOnce, class Keep>
-__device__ __forceinline__ Scale round_tile(const TilePoints& points, int warp, Shared& shared, Keep keep) {
+__device__ __forceinline__ Scale round_tile(const TilePoints& points, int warp, unsigned* reaches, Keep keep) {
   FloatRow floats[kAtOnce];
   floats[0].load(points.row(0), points.channels);
   for (Scale scale = Scale::guessed(reach_of_warp(floats[0].largest()));;) {
@@ -44,10 +44,10 @@ __device__ __forceinline__ Scale round_tile(const TilePoints& points, int warp, 
       }
     }
     const unsigned of_warp = reach_of_warp(largest);
-    if (lane_number() == 0) shared.reaches[warp] = of_warp;
+    if (lane_number() == 0) reaches[warp] = of_warp;
     publish_stores();
     Team::wait();  // every warp's reach is in
-    const unsigned reach = __reduce_max_sync(kAllLanes, shared.reaches[lane_number() % (kTilePoints / kRows)]);
+    const unsigned reach = __reduce_max_sync(kAllLanes, reaches[lane_number() % (kTilePoints / kRows)]);
     if (scale.holds(reach)) return scale;
     scale = Scale::fitting(reach);
     Team::wait();  // the reaches have been read
@@ -55,7 +55,7 @@ __device__ __forceinline__ Scale round_tile(const TilePoints& points, int warp, 
 }
 
 /// Nothing can be multiplied yet, so the whole block helps, and stores each row as it comes.
-__device__ __forceinline__ void load_first_tile(const Job& job, Shared& shared) {
+__device__ __forceinline__ void load_first_tile(const TilePoints& points, Shared& shared) {
   constexpr int kRows = kTilePoints / (kThreads / kWarpSize);
   const int warp = warp_number();
   const auto store = [&](int i, const RoundedRow& row) {
@@ -63,9 +63,8 @@ __device__ __forceinline__ void load_first_tile(const Job& job, Shared& shared) 
     for (int piece = 0; piece < kPieces; ++piece)
       row.store<kTilePoints>(piece, shared.tile + warp * kRows * kSliceWords, i);
   };
-  const Scale scale = round_tile<Everyone, kRows, 4>(TilePoints(job, blockIdx.x), warp, shared, store);
+  const Scale scale = round_tile<Everyone, kRows, kRows>(points, warp, shared.first_reaches, store);
   if (threadIdx.x == 0) shared.tile_units[0] = scale.unit();
-  __syncthreads();  // the unit is written, and the reaches have been read
 }
 
 /// The loaders hold the next tile in their registers, and store each piece as soon as the last band is done with it.
@@ -74,7 +73,7 @@ __device__ __forceinline__ void load_later_tiles(const Job& job, Shared& shared)
   const int warp = warp_number() % kLoaderWarps;
   for (int tile = blockIdx.x + gridDim.x, round = 1; tile < job.tiles; tile += gridDim.x, ++round) {
     RoundedRow rows[kRows] = {};
-    const Scale scale = round_tile<Loaders, kRows, 1>(TilePoints(job, tile), warp, shared,
+    const Scale scale = round_tile<Loaders, kRows, 1>(TilePoints(job, tile), warp, shared.later_reaches,
                                                       [&](int i, const RoundedRow& row) { rows[i] = row; });
 #pragma unroll
     for (int piece = 0; piece < kPieces; ++piece) {

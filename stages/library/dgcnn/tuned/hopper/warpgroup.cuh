@@ -72,12 +72,13 @@ class Arrival {
  public:
   __device__ void prepare() { asm volatile("mbarrier.init.shared::cta.b64 [%0], 1;" ::"r"(address()) : "memory"); }
 
-  /// One thread starts the copy.
-  __device__ void copy(void* to, const void* from, int bytes) {
+  /// A whole warp calls it, and one lane starts the copy. `place` is as locate() gives it.
+  __device__ void copy(unsigned place, const void* from, int bytes) {
     asm volatile(
-        "mbarrier.arrive.expect_tx.shared::cta.b64 _, [%3], %2;"
-        "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];" ::"r"(
-            shared_address(to)),
+        "{ .reg .pred chosen; elect.sync _|chosen, 0xffffffff;"
+        "@chosen mbarrier.arrive.expect_tx.shared::cta.b64 _, [%3], %2;"
+        "@chosen cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3]; }" ::"r"(
+            place * unsigned{sizeof(uint4)}),
         "l"(from), "r"(bytes), "r"(address())
         : "memory");
   }
