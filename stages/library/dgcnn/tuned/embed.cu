@@ -114,10 +114,10 @@ __global__ void __launch_bounds__(kEmbedThreads, 2)
 
 // A thread joins the parts of one output of one cloud, in a fixed order.
 __global__ void join_parts(Features features, int outputs, PartialPools pools, float* pooled) {
-  follow_chain();
   const std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
   const std::size_t cloud = i / outputs;
   const int output = i % outputs;
+  follow_chain();
   if (cloud >= features.clouds) return;
   float maximum = -CUDART_INF_F;
   float total = 0;

@@ -18,16 +18,22 @@ __device__ inline void follow_chain() {
 #endif
 }
 
-/// The architecture, such as 90, whose code the current card runs for this kernel.
+/// What is known of a kernel on the current card. It is kept, since each question would delay a short chain.
 template <auto Kernel>
-int architecture_of() {
+cudaFuncAttributes& attributes_of() {
   thread_local int known_device = -1;
   thread_local cudaFuncAttributes attributes;
   int device = 0;
   cuda::check(cudaGetDevice(&device));
   if (device != known_device) cuda::check(cudaFuncGetAttributes(&attributes, Kernel));
   known_device = device;
-  return attributes.ptxVersion;
+  return attributes;
+}
+
+/// The architecture, such as 90, whose code the current card runs for this kernel.
+template <auto Kernel>
+int architecture_of() {
+  return attributes_of<Kernel>().ptxVersion;
 }
 
 struct LaunchShape {
@@ -39,9 +45,10 @@ struct LaunchShape {
 /// Launches a kernel that calls follow_chain().
 template <auto Kernel, class... Arguments>
 void launch_chained(LaunchShape shape, cudaStream_t stream, const Arguments&... arguments) {
-  constexpr int kAlwaysAllowed = 48 << 10;
-  if (shape.shared_bytes > kAlwaysAllowed) {
+  cudaFuncAttributes& known = attributes_of<Kernel>();
+  if (shape.shared_bytes > known.maxDynamicSharedSizeBytes) {
     cuda::check(cudaFuncSetAttribute(Kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shape.shared_bytes));
+    known.maxDynamicSharedSizeBytes = shape.shared_bytes;
   }
   cudaLaunchAttribute overlap{};
   overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
@@ -52,7 +59,7 @@ void launch_chained(LaunchShape shape, cudaStream_t stream, const Arguments&... 
   launch.dynamicSmemBytes = shape.shared_bytes;
   launch.stream = stream;
   launch.attrs = &overlap;
-  launch.numAttrs = architecture_of<Kernel>() >= 90 ? 1 : 0;
+  launch.numAttrs = known.ptxVersion >= 90 ? 1 : 0;
   cuda::check(cudaLaunchKernelEx(&launch, Kernel, arguments...), "launching a kernel");
 }
 

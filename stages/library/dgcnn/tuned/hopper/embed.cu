@@ -7,6 +7,7 @@
 #include "stages/library/dgcnn/tuned/hopper/multiplying.cuh"
 #include "stages/library/dgcnn/tuned/hopper/tile_rounding.cuh"
 #include "stages/library/spatial/tuned/chain.cuh"
+#include "stages/library/spatial/tuned/prefetch.cuh"
 
 namespace apod::tuned::hopper {
 namespace {
@@ -14,13 +15,17 @@ namespace {
 constexpr int kRoundingWarps = 8;
 
 // The card's memory would idle until the next kernel starts. These are the rows that its warps will ask for first.
+// A bulk prefetch would not do: what it has not yet asked for when the block ends is dropped.
 __device__ void expect_first_tile(const Job& job) {
-  constexpr int kWarps = kThreads / kWarpSize;
-  constexpr int kRows = kTilePoints / kWarps;
+  constexpr int kRowsAhead = 3;
+  constexpr int kLineFloats = 32;
+  constexpr int kRowLines = kMostChannels / kLineFloats;
   const TilePoints points(job, blockIdx.x);
-  for (int row = warp_number() * kRows; row < min(points.count, kTilePoints); row += kRoundingWarps * kRows) {
-    if (lane_number() == 0)
-      prefetch_bytes(points.row(row), min(points.count - row, kRows / 4) * points.channels * sizeof(float));
+  const int channel = min(threadIdx.x % kRowLines * kLineFloats, points.channels - 1);
+  for (int i = 0; i < kRowsAhead; ++i) {
+    for (int warp = threadIdx.x / kRowLines; warp < kTilePoints / kFirstRows; warp += blockDim.x / kRowLines) {
+      prefetch(points.row(warp * kFirstRows + i) + channel);
+    }
   }
 }
 
@@ -47,7 +52,7 @@ __global__ void __launch_bounds__(kThreads, 1) embed_tiles(const __grid_constant
   extern __shared__ __align__(1024) unsigned char tile_memory[];
   Shared& shared = *reinterpret_cast<Shared*>(tile_memory);
   follow_chain();
-  if (warp_number() < kWarpgroupThreads / kWarpSize) WeightRing(job, shared).start();
+  if (warp_number() == 0) WeightRing(job, shared).start();
   const TilePoints first(job, blockIdx.x);
   load_first_tile(first, shared);
 

@@ -17,7 +17,6 @@ constexpr int kTileSliceWords = kTilePoints * kSliceWords;
 constexpr int kBandSliceWords = kBandRows * kSliceWords;
 constexpr int kBandPieceWords = kPieceSlices * kBandSliceWords;
 constexpr int kRingPieces = 3;
-constexpr int kPieceParts = 2;                     // which arrive apart, so that products can start on the first
 constexpr int kArrivals = kMultipliers * kPieces;  // so that each keeps to one warpgroup
 static_assert(kArrivals > kRingPieces);
 
@@ -33,7 +32,7 @@ struct Shared {
   unsigned first_reaches[kThreads / kWarpSize];  // of each warp's rows
   unsigned later_reaches[kLoaderWarps];
   float tile_units[2];  // which the block's tiles use in turn
-  Arrival arrivals[kArrivals][kPieceParts];
+  Arrival arrivals[kArrivals];
 };
 
 struct Job {

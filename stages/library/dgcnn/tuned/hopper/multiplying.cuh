@@ -15,25 +15,24 @@ class WeightRing {
     pieces_ = (job.rounds - (has_last_round ? 0 : 1)) * job.bands * kPieces;
   }
 
-  /// By one warpgroup. A barrier must follow.
+  /// By one warp. A barrier must follow.
   __device__ void start() const {
-    if (part_ < kPieceParts && lane_number() < kArrivals) shared_.arrivals[lane_number()][part_].prepare();
+    if (lane_number() < kArrivals) shared_.arrivals[lane_number()].prepare();
     publish_stores();
     __syncwarp();  // the arrivals are prepared
     for (int piece = 0; piece < kRingPieces; ++piece) fetch(piece, piece, place_of(piece));
   }
 
-  /// By a warpgroup, when the piece's place is free. `in_layer` is its number within the weights, or up to twice that.
+  /// By one warp, when the piece's place is free. `in_layer` is its number within the weights, or up to twice that.
+  /// The Tensor Cores run dry meanwhile, so it holds no division.
   __device__ __forceinline__ void fetch(unsigned piece, unsigned in_layer, unsigned place) const {
-    constexpr unsigned kPartWords = kBandPieceWords / kPieceParts;
-    const unsigned word = min(in_layer, in_layer - job_.bands * kPieces) * kBandPieceWords + part_ * kPartWords;
-    if (piece >= pieces_ || part_ >= kPieceParts) return;
-    shared_.arrivals[piece % kArrivals][part_].copy(place + part_ * kPartWords, job_.weights + word,
-                                                    kPartWords * sizeof(uint4));
+    if (piece >= pieces_) return;
+    const unsigned word = min(in_layer, in_layer - job_.bands * kPieces) * kBandPieceWords;
+    shared_.arrivals[piece % kArrivals].copy(place, job_.weights + word, kBandPieceWords * sizeof(uint4));
   }
 
-  __device__ __forceinline__ void await(unsigned piece, int part) const {
-    shared_.arrivals[piece % kArrivals][part].await(piece / kArrivals);
+  __device__ __forceinline__ void await(unsigned piece) const {
+    shared_.arrivals[piece % kArrivals].await(piece / kArrivals);
   }
 
   __device__ __forceinline__ unsigned place_of(unsigned piece) const {
@@ -44,7 +43,6 @@ class WeightRing {
   const Job& job_;
   Shared& shared_;
   unsigned pieces_;
-  unsigned part_ = warp_number() % (kWarpgroupThreads / kWarpSize);  // that this warp fetches
 };
 
 /// One band's meeting with one tile.
@@ -58,21 +56,22 @@ struct Meeting {
 /// The warpgroups take turns. Left alone they fall into step, and then both pool at once while the Tensor Cores idle.
 __device__ __forceinline__ void multiply_band(const WeightRing& ring, Meeting meeting, int group, unsigned tile,
                                               Sums& sums) {
+  const int warp = warp_number() % (kWarpgroupThreads / kWarpSize);
   const unsigned places[] = {ring.place_of(meeting.first_piece), ring.place_of(meeting.first_piece + 1)};
   const auto release = [&](int piece) {
     if (meeting.frees_tile) PieceIsSpent::arrive(piece);
+    if (warp > 0) return;
     ring.fetch(meeting.first_piece + piece + kRingPieces, meeting.band * kPieces + piece + kRingPieces, places[piece]);
   };
   pin(sums);
 #pragma unroll
   for (int piece = 0; piece < kPieces; ++piece) {
+    ring.await(meeting.first_piece + piece);
+    if (piece == 0) Turn::wait(group);
+    if (meeting.awaits_tile) PieceIsIn::wait(piece);
 #pragma unroll
     for (int i = 0; i < kPieceSlices; ++i) {
-      constexpr int kPartSlices = kPieceSlices / kPieceParts;
       const int slice = piece * kPieceSlices + i;
-      if (i % kPartSlices == 0) ring.await(meeting.first_piece + piece, i / kPartSlices);
-      if (slice == 0) Turn::wait(group);
-      if (i == 0 && meeting.awaits_tile) PieceIsIn::wait(piece);
       start_products(sums, places[piece] + i * kBandSliceWords, tile + slice * kTileSliceWords, slice > 0);
       if (piece > 0 && i == 0) await_products<1>(), release(piece - 1);
     }

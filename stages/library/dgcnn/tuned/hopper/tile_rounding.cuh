@@ -54,16 +54,17 @@ __device__ __forceinline__ Scale round_tile(const TilePoints& points, int warp, 
   }
 }
 
+constexpr int kFirstRows = kTilePoints / (kThreads / kWarpSize);  ///< Of the first tile, for each warp.
+
 /// Nothing can be multiplied yet, so the whole block helps, and stores each row as it comes.
 __device__ __forceinline__ void load_first_tile(const TilePoints& points, Shared& shared) {
-  constexpr int kRows = kTilePoints / (kThreads / kWarpSize);
   const int warp = warp_number();
   const auto store = [&](int i, const RoundedRow& row) {
 #pragma unroll
     for (int piece = 0; piece < kPieces; ++piece)
-      row.store<kTilePoints>(piece, shared.tile + warp * kRows * kSliceWords, i);
+      row.store<kTilePoints>(piece, shared.tile + warp * kFirstRows * kSliceWords, i);
   };
-  const Scale scale = round_tile<Everyone, kRows, kRows>(points, warp, shared.first_reaches, store);
+  const Scale scale = round_tile<Everyone, kFirstRows, kFirstRows>(points, warp, shared.first_reaches, store);
   if (threadIdx.x == 0) shared.tile_units[0] = scale.unit();
 }
 

@@ -119,9 +119,4 @@ __device__ __forceinline__ void grow_to() {
   asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(kRegisters));
 }
 
-/// Starts bringing bytes into the L2 cache. Both numbers are multiples of 16.
-__device__ inline void prefetch_bytes(const void* from, int bytes) {
-  asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(from), "r"(bytes));
-}
-
 }  // namespace apod::tuned::hopper
