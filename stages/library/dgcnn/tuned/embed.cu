@@ -19,7 +19,7 @@ constexpr int kEmbedThreads = kLayerBands * kPointBands * kWarpSize;
 constexpr int kStageBands = kLayerBands + kPointBands;
 constexpr int kStageWords = kStageBands * kGroupWords;
 constexpr int kStages = 4;  // 64 KB, which is all that Turing has
-constexpr int kPoolThreads = 256;
+constexpr int kPoolThreads = 128;
 // The join's blocks take their places early. This room, which they do not use, keeps them from all crowding onto the
 // few multiprocessors that are idle then.
 constexpr int kPoolRoom = 48 << 10;

@@ -36,10 +36,16 @@ int architecture_of() {
   return attributes_of<Kernel>().ptxVersion;
 }
 
+enum class Start {
+  kEarly,        ///< While the kernel before still runs.
+  kAllTogether,  ///< After it, as a cooperative launch, so that its blocks may wait for one another.
+};
+
 struct LaunchShape {
   std::size_t blocks;
   int threads;
   int shared_bytes = 0;
+  Start start = Start::kEarly;
 };
 
 /// Launches a kernel that calls follow_chain().
@@ -50,16 +56,21 @@ void launch_chained(LaunchShape shape, cudaStream_t stream, const Arguments&... 
     cuda::check(cudaFuncSetAttribute(Kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shape.shared_bytes));
     known.maxDynamicSharedSizeBytes = shape.shared_bytes;
   }
-  cudaLaunchAttribute overlap{};
-  overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-  overlap.val.programmaticStreamSerializationAllowed = 1;
+  cudaLaunchAttribute start{};
+  if (shape.start == Start::kEarly) {
+    start.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    start.val.programmaticStreamSerializationAllowed = 1;
+  } else {
+    start.id = cudaLaunchAttributeCooperative;
+    start.val.cooperative = 1;
+  }
   cudaLaunchConfig_t launch{};
   launch.gridDim = shape.blocks;
   launch.blockDim = shape.threads;
   launch.dynamicSmemBytes = shape.shared_bytes;
   launch.stream = stream;
-  launch.attrs = &overlap;
-  launch.numAttrs = known.ptxVersion >= 90 ? 1 : 0;
+  launch.attrs = &start;
+  launch.numAttrs = shape.start == Start::kAllTogether || known.ptxVersion >= 90 ? 1 : 0;
   cuda::check(cudaLaunchKernelEx(&launch, Kernel, arguments...), "launching a kernel");
 }
 

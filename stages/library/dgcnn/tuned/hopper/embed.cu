@@ -1,44 +1,28 @@
 // The wide layer in one pass over the features. A block keeps a tile of 128 points in shared memory, and all the
 // weights stream past it from the L2 cache. Two warpgroups multiply, each by every other band of 64 outputs, so that
 // one pools while the other has the Tensor Cores. Two more meanwhile round the next tile into their registers. A sixth
-// of the time goes to reading the first tile, when there is nothing to multiply yet. After that the Tensor Cores are
-// busy nine tenths of the time, and their factors and the arriving weights take all that shared memory can move.
+// of the time goes to reading the first tile, when there is nothing to multiply yet. The weights are rounded during
+// that wait, since a launch of their own would delay it. After it the Tensor Cores are busy nine tenths of the time.
+#include <algorithm>
+
 #include "stages/library/dgcnn/tuned/hopper/embed.hpp"
+#include "stages/library/dgcnn/tuned/hopper/grid_barrier.cuh"
 #include "stages/library/dgcnn/tuned/hopper/multiplying.cuh"
 #include "stages/library/dgcnn/tuned/hopper/tile_rounding.cuh"
 #include "stages/library/spatial/tuned/chain.cuh"
-#include "stages/library/spatial/tuned/prefetch.cuh"
 
 namespace apod::tuned::hopper {
 namespace {
 
-constexpr int kRoundingWarps = 8;
-
-// The card's memory would idle until the next kernel starts. These are the rows that its warps will ask for first.
-// A bulk prefetch would not do: what it has not yet asked for when the block ends is dropped.
-__device__ void expect_first_tile(const Job& job) {
-  constexpr int kRowsAhead = 3;
-  constexpr int kLineFloats = 32;
-  constexpr int kRowLines = kMostChannels / kLineFloats;
-  const TilePoints points(job, blockIdx.x);
-  const int channel = min(threadIdx.x % kRowLines * kLineFloats, points.channels - 1);
-  for (int i = 0; i < kRowsAhead; ++i) {
-    for (int warp = threadIdx.x / kRowLines; warp < kTilePoints / kFirstRows; warp += blockDim.x / kRowLines) {
-      prefetch(points.row(warp * kFirstRows + i) + channel);
-    }
-  }
-}
+constexpr int kWarps = kThreads / kWarpSize;
 
 // A warp rounds one output's weights. The sign of its scale goes into them, so that no unit is negative.
-__global__ void __launch_bounds__(kRoundingWarps* kWarpSize) round_weights(Job job) {
-  follow_chain();
-  const int output = blockIdx.x * kRoundingWarps + threadIdx.x / kWarpSize;
+__device__ __forceinline__ void round_weights(const Job& job, int output) {
   const int source = min(output, job.layer.outputs - 1);  // what is beyond the last output is never stored
   const float gain = job.layer.scale[source];
   const float shift = job.layer.shift[source];
   FloatRow floats;
   floats.load(job.layer.weights + std::size_t(source) * job.layer.inputs, job.layer.inputs);
-  if (blockIdx.x < job.tiles) expect_first_tile(job);
   floats.clear_from(job.layer.inputs);
   const Scale scale = Scale::fitting(reach_of_warp(floats.largest()));
   if (lane_number() == 0) job.lines[output] = {scale.unit() * fabsf(gain), shift};
@@ -52,11 +36,24 @@ __global__ void __launch_bounds__(kThreads, 1) embed_tiles(const __grid_constant
   extern __shared__ __align__(1024) unsigned char tile_memory[];
   Shared& shared = *reinterpret_cast<Shared*>(tile_memory);
   follow_chain();
-  if (warp_number() == 0) WeightRing(job, shared).start();
-  const TilePoints first(job, blockIdx.x);
-  load_first_tile(first, shared);
+  WeightRing(job, shared).prepare();
+  const int warp = warp_number();
+#pragma unroll 1
+  for (int output = warp * gridDim.x + blockIdx.x; output < job.bands * kBandRows; output += kWarps * gridDim.x) {
+    round_weights(job, output);
+  }
+  GridBarrier weights_are_rounded;
+  if (blockIdx.x >= job.tiles) return weights_are_rounded.arrive(), weights_are_rounded.wait();
 
-  const int group = warp_number() * kWarpSize / kWarpgroupThreads;
+  const TilePoints first(job, blockIdx.x);
+  load_first_tile(first, shared, [&](int batch) {
+    if (batch == 0) weights_are_rounded.arrive();
+    if (batch < kFirstBatches - 1) return;
+    weights_are_rounded.wait();
+    if (warp == 0) WeightRing(job, shared).start();
+  });
+
+  const int group = warp * kWarpSize / kWarpgroupThreads;
   if (group < kMultipliers) {
     shrink_to<96>();
     multiply_tiles(job, first.count, shared, group);
@@ -90,10 +87,9 @@ dgcnn::PartialPools embed(Features features, Layer layer, Context& context) {
                 bands,
                 tiles,
                 rounds};
-  launch_chained<round_weights>({std::size_t(bands) * kBandRows / kRoundingWarps, kRoundingWarps * kWarpSize},
-                                context.stream(), job);
-  const std::size_t blocks = (tiles + rounds - 1) / rounds;
-  launch_chained<embed_tiles>({blocks, kThreads, sizeof(Shared)}, context.stream(), job);
+  // With few tiles, some blocks only help with the weights.
+  const std::size_t blocks = std::max((tiles + rounds - 1) / rounds, std::min(processors, bands * kBandRows / kWarps));
+  launch_chained<embed_tiles>({blocks, kThreads, sizeof(Shared), Start::kAllTogether}, context.stream(), job);
   return job.pools;
 }
 

@@ -15,11 +15,15 @@ class WeightRing {
     pieces_ = (job.rounds - (has_last_round ? 0 : 1)) * job.bands * kPieces;
   }
 
-  /// By one warp. A barrier must follow.
+  /// By the whole block. A barrier must follow.
+  __device__ void prepare() const {
+    if (threadIdx.x < kArrivals) shared_.arrivals[threadIdx.x].prepare();
+  }
+
+  /// By the warp that prepared it, once all the weights are rounded.
   __device__ void start() const {
-    if (lane_number() < kArrivals) shared_.arrivals[lane_number()].prepare();
-    publish_stores();
-    __syncwarp();  // the arrivals are prepared
+    publish_all_stores();
+    __syncwarp();  // every lane has done so
     for (int piece = 0; piece < kRingPieces; ++piece) fetch(piece, piece, place_of(piece));
   }
 

@@ -67,6 +67,9 @@ __device__ __forceinline__ void await_products() {
 /// Lets products and bulk copies see what this thread has stored in shared memory. A barrier must follow.
 __device__ inline void publish_stores() { asm volatile("fence.proxy.async.shared::cta;" ::: "memory"); }
 
+/// The same for global memory too, and for what other threads stored before a barrier that this one has passed.
+__device__ inline void publish_all_stores() { asm volatile("fence.proxy.async;" ::: "memory"); }
+
 /// Says when a bulk copy into shared memory has landed. Its turns are counted from 0.
 class Arrival {
  public:
