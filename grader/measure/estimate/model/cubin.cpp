@@ -92,15 +92,16 @@ MachineInstruction decode(std::uint64_t low, std::uint64_t high, int index, int 
   const unsigned opcode = low & 0x1ff;
   const int flag = static_cast<int>(high >> 46 & 7);
   const unsigned size = high >> 9 & 7;
+  const bool is_swap = opcode == 0x18d;  // which has sizes of its own
   MachineInstruction instruction{.unit = unit_of(opcode),
                                  .is_comparison = opcode == 0x00b || opcode == 0x00c || opcode == 0x08c,
                                  .is_guarded = (low >> 12 & 15) != kAlways,
                                  .is_local = opcode == 0x183 || opcode == 0x187,
-                                 .is_swap = opcode == 0x18d,
+                                 .is_swap = is_swap,
                                  .gathers_lanes = opcode == 0x086 || opcode == 0x1c4 || (low & 0xfff) == 0xf8c,
-                                 .bytes = size == 6   ? 16
-                                          : size == 5 ? 8
-                                                      : 4,
+                                 .bytes = size == 6                   ? 16
+                                          : size == (is_swap ? 2 : 5) ? 8
+                                                                      : 4,
                                  .stall = static_cast<int>(high >> 41 & 15),
                                  .result_flag = flag == kNoFlag ? -1 : flag,
                                  .awaited = static_cast<unsigned>(high >> 52 & 63)};

@@ -33,8 +33,9 @@ void add_access(const Executed& one, const CardModel& card, Demand& demand) {
   const bool is_atomic = one.instruction->unit == Unit::kAtomic;
   const double passes = requests * passes_of(one);
   if (space == Space::kShared) {
-    demand[kSharedMemory] +=
-        (one.instruction->is_swap ? std::max(passes, one.times) * card.shared_swap_passes : passes) * cycles_a_pass;
+    // Lanes that collide try again, and each try of a double takes twice a float's passes.
+    const double swaps = std::max({passes, one.times, (passes - requests) * one.instruction->bytes / 4});
+    demand[kSharedMemory] += (one.instruction->is_swap ? swaps * card.shared_swap_passes : passes) * cycles_a_pass;
     return;
   }
   const double cycles_a_byte = card.clock_mhz / 1e3 / card.l2_gb_per_s;
