@@ -42,23 +42,16 @@ __global__ void __launch_bounds__(kThreads, 1) embed_tiles(const __grid_constant
   for (int output = warp * gridDim.x + blockIdx.x; output < job.bands * kBandRows; output += kWarps * gridDim.x) {
     round_weights(job, output);
   }
-
-  // Warp 0 speaks for the block at the barrier, where each of its steps queues behind the others' loads. With rows of
-  // its own, it would be the last to finish.
   GridBarrier weights_are_rounded;
-  const TilePoints first(job, min(blockIdx.x, job.tiles - 1));
-  if (warp == 0 || blockIdx.x >= job.tiles) {
-    weights_are_rounded.arrive();
+  if (blockIdx.x >= job.tiles) return weights_are_rounded.arrive(), weights_are_rounded.wait();
+
+  const TilePoints first(job, blockIdx.x);
+  load_first_tile(first, shared, [&](int batch) {
+    if (batch == 0) weights_are_rounded.arrive();
+    if (batch < kFirstBatches - 1) return;
     weights_are_rounded.wait();
-    if (blockIdx.x >= job.tiles) return;
-    WeightRing(job, shared).start();
-  } else {
-    load_first_tile(first, shared, [&](int batch) {
-      if (batch == 0) weights_are_rounded.arrive();
-      if (batch == kFirstBatches - 1) weights_are_rounded.wait();
-    });
-  }
-  __syncthreads();  // the tile is in
+    if (warp == 0) WeightRing(job, shared).start();
+  });
 
   const int group = warp * kWarpSize / kWarpgroupThreads;
   if (group < kMultipliers) {

@@ -20,18 +20,18 @@ constexpr int kRingPieces = 3;
 constexpr int kArrivals = kMultipliers * kPieces;  // so that each keeps to one warpgroup
 static_assert(kArrivals > kRingPieces);
 
-// Barrier 0 is that of __syncthreads().
-using FirstLoaders = Barrier<1, kThreads - kWarpSize>;
-using Loaders = Barrier<2, kLoaderThreads>;
-using Turn = Barrier<3, kMultipliers * kWarpgroupThreads>;                                  // one for each multiplier
-using PieceIsSpent = Barrier<3 + kMultipliers, kThreads>;                                   // and for each piece
-using PieceIsIn = Barrier<3 + kMultipliers + kPieces, kWarpgroupThreads + kLoaderThreads>;  // likewise
+using Everyone = Barrier<0, kThreads>;
+using Loaders = Barrier<1, kLoaderThreads>;
+using Turn = Barrier<2, kMultipliers * kWarpgroupThreads>;  // one for each multiplier
+using PieceIsSpent = Barrier<2 + kMultipliers, kThreads>;   // one for each piece of the tile
+using PieceIsIn = Barrier<2 + kMultipliers + kPieces, kWarpgroupThreads + kLoaderThreads>;  // likewise
 
 struct Shared {
   uint4 tile[kPieces * kPieceSlices * kTileSliceWords];
   uint4 ring[kRingPieces][kBandPieceWords];
-  unsigned reaches[FirstLoaders::kWarps];  // of each warp's rows
-  float tile_units[2];                     // which the block's tiles use in turn
+  unsigned first_reaches[kThreads / kWarpSize];  // of each warp's rows
+  unsigned later_reaches[kLoaderWarps];
+  float tile_units[2];  // which the block's tiles use in turn
   Arrival arrivals[kArrivals];
 };
 

@@ -6,7 +6,7 @@
 
 namespace apod::tuned::hopper {
 
-/// The points of a tile, which are fewer at the end of a cloud.
+/// The points from a tile's first to the end of its cloud.
 struct TilePoints {
   const float* values;
   int count;
@@ -15,7 +15,7 @@ struct TilePoints {
   __device__ TilePoints(const Job& job, int tile) : channels(job.features.channels) {
     const int point = tile % job.pools.parts * kTilePoints;
     values = job.features.values + (std::size_t(tile / job.pools.parts) * job.features.points + point) * channels;
-    count = min(job.features.points - point, kTilePoints);
+    count = job.features.points - point;
   }
 
   /// Past the end, the last point repeats.
@@ -62,29 +62,28 @@ __device__ __forceinline__ Scale round_tile(const TilePoints& points, int warp, 
     if (lane_number() == 0) reaches[warp] = of_warp;
     publish_stores();
     Team::wait();  // every warp's reach is in
-    const unsigned reach = __reduce_max_sync(kAllLanes, reaches[lane_number() % Team::kWarps]);
+    const unsigned reach = __reduce_max_sync(kAllLanes, reaches[lane_number() % (kTilePoints / kRows)]);
     if (scale.holds(reach)) return scale;
     scale = Scale::fitting(reach);
     Team::wait();  // the reaches have been read
   }
 }
 
-constexpr int kFirstBatches = 3;
+constexpr int kFirstBatches = 4;
 
-/// Nothing can be multiplied yet, so all warps but the first help, and store each row as it comes.
+/// Nothing can be multiplied yet, so the whole block helps, and stores each row as it comes.
 template <class Meanwhile>
 __device__ __forceinline__ void load_first_tile(const TilePoints& points, Shared& shared, Meanwhile meanwhile) {
-  constexpr int kRows = kTilePoints / FirstLoaders::kWarps + 1;
-  static_assert(kRows % kFirstBatches == 0);
-  const int warp = warp_number() - 1;
+  constexpr int kRows = kTilePoints / (kThreads / kWarpSize);
+  const int warp = warp_number();
   const auto store = [&](int i, const RoundedRow& row) {
-    if (warp * kRows + i >= kTilePoints) return;
 #pragma unroll
-    for (int piece = 0; piece < kPieces; ++piece) row.store<kTilePoints>(piece, shared.tile, warp * kRows + i);
+    for (int piece = 0; piece < kPieces; ++piece)
+      row.store<kTilePoints>(piece, shared.tile + warp * kRows * kSliceWords, i);
   };
   const Scale scale =
-      round_tile<FirstLoaders, kRows, kRows / kFirstBatches>(points, warp, shared.reaches, store, meanwhile);
-  if (warp + lane_number() == 0) shared.tile_units[0] = scale.unit();
+      round_tile<Everyone, kRows, kRows / kFirstBatches>(points, warp, shared.first_reaches, store, meanwhile);
+  if (threadIdx.x == 0) shared.tile_units[0] = scale.unit();
 }
 
 /// The loaders hold the next tile in their registers, and store each piece as soon as the last band is done with it.
@@ -94,7 +93,7 @@ __device__ __forceinline__ void load_later_tiles(const Job& job, Shared& shared)
   for (int tile = blockIdx.x + gridDim.x, round = 1; tile < job.tiles; tile += gridDim.x, ++round) {
     RoundedRow rows[kRows] = {};
     const Scale scale = round_tile<Loaders, kRows, 1>(
-        TilePoints(job, tile), warp, shared.reaches, [&](int i, const RoundedRow& row) { rows[i] = row; },
+        TilePoints(job, tile), warp, shared.later_reaches, [&](int i, const RoundedRow& row) { rows[i] = row; },
         [](int /*batch*/) {});
 #pragma unroll
     for (int piece = 0; piece < kPieces; ++piece) {

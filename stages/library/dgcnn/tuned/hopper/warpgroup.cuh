@@ -4,8 +4,6 @@
 
 #include <cstdint>
 
-#include "stages/library/spatial/tuned/lanes.hpp"
-
 namespace apod::tuned::hopper {
 
 constexpr int kWarpgroupThreads = 128;
@@ -105,8 +103,6 @@ class Arrival {
 /// A barrier among `kThreads` threads, some of which may only leave word and go on. `which` picks one of several.
 template <int kName, int kThreads>
 struct Barrier {
-  static constexpr int kWarps = kThreads / kWarpSize;
-
   __device__ static void arrive(int which = 0) {
     asm volatile("bar.arrive %0, %1;" ::"r"(kName + which), "n"(kThreads) : "memory");
   }
