@@ -33,8 +33,7 @@ void add_access(const Executed& one, const CardModel& card, Demand& demand) {
   const bool is_atomic = one.instruction->unit == Unit::kAtomic;
   const double passes = requests * passes_of(one);
   if (space == Space::kShared) {
-    // Lanes that collide try again, and each try of a double takes twice a float's passes.
-    const double swaps = std::max({passes, one.times, (passes - requests) * one.instruction->bytes / 4});
+    const double swaps = std::max(passes, one.times * one.instruction->bytes / 4);  // a try with a double takes two
     demand[kSharedMemory] += (one.instruction->is_swap ? swaps * card.shared_swap_passes : passes) * cycles_a_pass;
     return;
   }

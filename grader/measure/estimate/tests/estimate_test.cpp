@@ -65,13 +65,17 @@ void expect_right_answers(const Exercise& exercise, const Sources& sources) {
   EXPECT_EQ(trial.check(sample), std::nullopt) << sources.main;
 }
 
-// Between them: divergent loops, sorts, shuffles, atomics, WMMA, and a host that waits for results.
+// Between them: divergent loops, sorts, shuffles, votes, atomics, WMMA, and a host that waits for results.
 TEST(Interpreter, GivesTheRightAnswersWhereItRunsEveryBlock) {
   APOD_SKIP_WITHOUT_NVCC();
   for (const char* id : {"04/kd_tree", "05/embed", "07/icp"}) {
     const Exercise& exercise = *find_kit_exercise(id);
     expect_right_answers(exercise, *kit_sources(exercise.solution()));
   }
+  const Entry voting = testing::entry_of(
+      "03/compact",
+      read_file(testing::source_folder() / "stages/03_segmented_reductions/solution/styles/compact_odd_launch.cu"));
+  expect_right_answers(voting.exercise, *voting.sources);
 }
 
 TEST(Estimate, TellsHabitsApartAndScalesUpLoopsThatItCannotRun) {
@@ -86,6 +90,7 @@ TEST(Estimate, TellsHabitsApartAndScalesUpLoopsThatItCannotRun) {
   EXPECT_GT(ms.at("add_rows<32>"), 8 * ms.at("add_rows<33>"));
   EXPECT_GT(ms.at("square_by_pow"), 20 * ms.at("square_by_product"));
   EXPECT_GT(ms.at("add_to_one"), 20 * ms.at("add_to_own"));
+  EXPECT_NEAR(ms.at("add_in_shared<double>") / ms.at("add_in_shared<float>"), 1.5, 0.3);
   EXPECT_GT(ms.at("count_in_named"), 10 * ms.at("count_in_one"));
   EXPECT_GT(ms.at("keep_sums<1>"), 10 * ms.at("keep_sums<8>"));
   EXPECT_GT(ms.at("work_if_early<16384>"), 6 * ms.at("work_if_early<1024>"));

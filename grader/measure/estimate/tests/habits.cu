@@ -36,6 +36,17 @@ __global__ void square_by_pow(float* out, int rounds) {
 __global__ void add_to_own(float* out) { atomicAdd(&out[blockIdx.x * blockDim.x + threadIdx.x], 1.0f); }
 __global__ void add_to_one(float* out) { atomicAdd(out, 1.0f); }
 
+template <class Sum>
+__global__ void add_in_shared(float* out) {
+  __shared__ Sum sums[8];
+  Sum& of_warp = sums[threadIdx.x / 32];
+  if (threadIdx.x % 32 == 0) of_warp = 0;
+  __syncwarp();
+  for (int i = 0; i < 16; ++i) atomicAdd(&of_warp, Sum(i));
+  __syncwarp();
+  out[blockIdx.x * blockDim.x + threadIdx.x] = of_warp;
+}
+
 // ptxas merges a warp's atomics only where it knows that they share an address.
 __global__ void count_in_one(int* counts) { atomicAdd(counts, 1); }
 __global__ void count_in_named(int* counts, int zero) { atomicAdd(&counts[threadIdx.x * zero], 1); }
@@ -87,6 +98,8 @@ void transform(apod::Points points, apod::Pose, apod::MutablePoints moved, apod:
   square_by_pow<<<4096, 256>>>(moved.x, 1024);
   add_to_own<<<1024, 256>>>(moved.y);
   add_to_one<<<1024, 256>>>(moved.y);
+  add_in_shared<float><<<4096, 256>>>(moved.x);
+  add_in_shared<double><<<4096, 256>>>(moved.x);
   count_in_one<<<1024, 256>>>(reinterpret_cast<int*>(moved.y));
   count_in_named<<<1024, 256>>>(reinterpret_cast<int*>(moved.y), 0);
   keep_sums<8><<<1024, 256>>>(moved.x, 64);
