@@ -1,6 +1,8 @@
 #include "common/base/parallel.hpp"
 
 #include <sched.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
@@ -14,6 +16,8 @@ int core_count() {
   cpu_set_t allowed;  // on a cluster, fewer than the machine has
   return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
 }
+
+void give_way() { setpriority(PRIO_PROCESS, gettid(), 19); }
 
 void parallel_for(std::int64_t count, const std::function<void(std::int64_t)>& body, int threads) {
   std::atomic<std::int64_t> next = 0;

@@ -16,6 +16,9 @@ int core_count();
 /// should be a worthwhile piece of work. The first exception stops the loop and is thrown again here.
 void parallel_for(std::int64_t count, const std::function<void(std::int64_t)>& body, int threads = core_count());
 
+/// Leaves this thread, and all that it starts, only the time that other work has no use for. That cannot be undone.
+void give_way();
+
 /// make(0) and make(1), side by side.
 template <class Make>
 auto make_both(Make make) {

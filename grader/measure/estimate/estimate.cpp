@@ -5,6 +5,7 @@
 #include <future>
 
 #include "common/base/files.hpp"
+#include "common/base/parallel.hpp"
 #include "common/base/text.hpp"
 #include "grader/assess/judging/interpreting.hpp"
 #include "grader/assess/judging/workload.hpp"
@@ -16,9 +17,15 @@
 namespace apod::estimating {
 namespace {
 
+// nvcc's first steps fill two cores, and its last leave one idle.
 std::unique_ptr<Trial> draw_workload(const Exercise& exercise) {
-  Random random(0, exercise.workload);
-  return make_workload(exercise, random);
+  return std::async(std::launch::async,
+                    [&] {
+                      give_way();
+                      Random random(0, exercise.workload);
+                      return make_workload(exercise, random);
+                    })
+      .get();
 }
 
 void estimate_closely(const Module& module, const Sources& sources, Trial& trial, const CardModel& card,

@@ -1,4 +1,6 @@
 // Launches, graphs, and what can be asked about a kernel.
+#include <climits>
+
 #include "grader/execute/interpreter/runtime/api.hpp"
 
 namespace apod::interpreter {
@@ -24,8 +26,10 @@ cudaError_t launch_kernel(const void* function, dim3 grid, dim3 block, void** ar
                           cudaStream_t stream, bool is_cooperative) {
   const Shape shape{{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, shared_bytes};
   std::vector<std::vector<std::byte>> copies;
+  const bool has_grid = shape.blocks() > 0 && grid.x <= INT_MAX && grid.y <= 65535 && grid.z <= 65535;
+  if (!has_grid && recorder().has_guessed()) return cudaSuccess;  // a made-up count may have sized it
   serve([&] {
-    if (shape.blocks() == 0 || grid.y > 65535 || grid.z > 65535 || shape.threads() <= 0 || shape.threads() > 1024 ||
+    if (!has_grid || shape.threads() <= 0 || shape.threads() > 1024 ||
         resident_blocks(function, shape.threads(), shared_bytes) == 0) {
       throw Unsupported("a launch that this card would refuse");
     }

@@ -136,16 +136,19 @@ void Launch::run_rest() {
   sampled_.clear();
 }
 
-bool Launch::complete(double budget) {
+bool Launch::complete(double budget, bool is_of_library) {
   if (!sampled_.empty() && cost_of_rest() < kShareToComplete * budget) run_rest();
-  if (tally().blocks < step_.blocks || tally().shortened) guess_rest();
+  if (tally().blocks < step_.blocks || tally().shortened) guess_rest(is_of_library);
   return tally().blocks == step_.blocks && !tally().shortened;
 }
 
-// Only where the launch writes much of an allocation: a sparse one is better left as it is.
-void Launch::guess_rest() const {
+// Only where the launch writes much of an allocation: a sparse one is better left as it is. So is a library's
+// small workspace, since the host may size its next launch by a count that it reads there.
+void Launch::guess_rest(bool is_of_library) const {
+  constexpr std::size_t kLargestWorkspace = 1 << 20;
   for (const auto& [index, use] : watch_.allocations) {
     const Allocation& allocation = memory_.allocations()[index];
+    if (is_of_library && allocation.bytes <= kLargestWorkspace) continue;
     const double stored = use.stored_bytes * step_.blocks / watched_blocks_;
     if (4 * stored >= static_cast<double>(allocation.bytes)) fill_gaps(allocation, use.words);
   }

@@ -24,7 +24,7 @@ class Launch {
 
   /// Runs the other blocks if the budget allows. If not, it fills what they would have written with values that the
   /// sample wrote. Returns whether the results are the true ones. @throws Unsupported
-  bool complete(double budget);
+  bool complete(double budget, bool is_of_library);
 
   /// Adds what has run, scaled up to the whole grid, to the kernel's record.
   Step account(KernelRecord& record, L2Cache& cache) const;
@@ -42,7 +42,7 @@ class Launch {
   Rereads::Reader reader(std::uint64_t rank) const;
   double cost_of_rest() const;
   void run_rest();
-  void guess_rest() const;
+  void guess_rest(bool is_of_library) const;
   std::vector<double> scales_of_watched() const;
   double fetched_again(const MemoryWatch::AllocationUse& use, double read, double size) const;
   std::map<int, Supply> account_for_dram(const std::vector<double>& scales, L2Cache& cache, Step& step) const;

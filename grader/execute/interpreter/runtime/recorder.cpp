@@ -9,7 +9,7 @@ namespace {
 
 // In simple instructions, so that what is sampled does not depend on this machine. The budget takes a few seconds.
 constexpr double kBudget = 1e9;
-constexpr double kBudgetAfterLibraries = 4e8;  // which have taken nvcc most of the time that a student will wait
+constexpr double kBudgetAfterLibraries = 2e8;  // which have taken nvcc most of the time that a student will wait
 constexpr double kLeastBudget = 1e8;
 constexpr double kCostOfLaunch = 1.5e5;
 constexpr double kCostOfWatching = 2;
@@ -168,7 +168,7 @@ void Recorder::account() {
 void Recorder::settle() {
   if (!pending_.launch) return;
   const double sampled = pending_.launch->tally().cost;
-  if (!pending_.launch->complete(whole_budget_ - spent_)) recording_.guessed_data = true;
+  if (!pending_.launch->complete(whole_budget_ - spent_, pending_.is_of_library)) recording_.guessed_data = true;
   spent_ += pending_.launch->tally().cost - sampled;
   account();
   pending_.launch.reset();
@@ -202,7 +202,7 @@ void Recorder::launch(const std::string& symbol, const Shape& shape,
   }
   for (std::size_t i = 0; i < arguments.size(); ++i) std::ranges::copy(arguments[i], kernel.parameters[i].begin());
   pending_ = {std::make_unique<Launch>(kernel, shape, registers_of(symbol), card_, memory_), index, stream_,
-              is_replaying_};
+              is_replaying_, symbol.starts_with("_ZN3cub") || symbol.starts_with("_ZN6thrust")};
   pending_.launch->sample(is_cooperative, budget(), launches_[symbol]++);
   spent_ += kCostOfLaunch + pending_.launch->tally().cost + kCostOfWatching * pending_.launch->tally().watched_cost;
 }

@@ -28,6 +28,8 @@ class Recorder {
 
   const CardModel& card() const { return card_; }
   DeviceMemory& memory() { return memory_; }
+  /// Whether some results so far were made up.
+  bool has_guessed() const { return recording_.guessed_data; }
   Program& program() { return *program_; }
   /// As cudaMalloc and cudaFree. The driver maps blocks of 2 MB, which small allocations share, so release() returns
   /// the bytes that it unmaps, or else 0.
@@ -68,6 +70,7 @@ class Recorder {
     int kernel = -1;  // in the recording, or -1 once it has been accounted for
     int stream = kDefaultStream;
     bool in_graph = false;
+    bool is_of_library = false;
     std::vector<Step> later;  // which do not use its results
   };
 

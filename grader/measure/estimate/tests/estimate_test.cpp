@@ -102,6 +102,25 @@ TEST(Estimate, TellsHabitsApartAndScalesUpLoopsThatItCannotRun) {
   EXPECT_THAT(estimate.gains.at(0).change, HasSubstr("fill the card"));
 }
 
+TEST(Estimate, GoesOnWhenAMadeUpCountSizesALaunch) {
+  APOD_SKIP_WITHOUT_NVCC();
+  const Entry entry = testing::entry_of("01/transform", R"(#include <apod/transform.hpp>
+__global__ void count_in_last(int* count) { if (blockIdx.x + 1 == gridDim.x) *count = 5; }
+__global__ void clear(float* out) { out[blockIdx.x] = 0; }
+void transform(apod::Points, apod::Pose, apod::MutablePoints moved, apod::Context& context) {
+  int* count = context.scratch<int>(1);
+  count_in_last<<<1 << 26, 256>>>(count);
+  int blocks = 0;
+  cudaMemcpy(&blocks, count, sizeof blocks, cudaMemcpyDeviceToHost);
+  clear<<<blocks, 1>>>(moved.x);
+  clear<<<blocks - 1, 1>>>(moved.x);
+})");
+  const Estimate estimate = estimate_exercise(entry.exercise, *entry.sources, require_card_model("H100"), {});
+  EXPECT_FALSE(estimate.is_rough);
+  EXPECT_THAT(estimate.doubts, ::testing::Contains(HasSubstr("made-up")));
+  EXPECT_LT(estimate.timing.milliseconds, 200);
+}
+
 TEST(Estimate, CompilesInHalvesOnlyWhereItKnowsEveryStepOfNvcc) {
   const std::string steps = R"(#$ PATH=/it's here
 #$ gcc -E "m.cu" -o "m.cpp4.ii"
@@ -145,7 +164,8 @@ TEST_F(EstimateCommand, ComesNearWhatACardTookAndSaysWhy) {
   EXPECT_NEAR(exercises[0]["milliseconds"].get<double>() / 5.42, 1, 0.4);
   EXPECT_EQ(exercises[0]["bound"], "latency");
   EXPECT_THAT(apod({"estimate"}).out, AllOf(HasSubstr("estimated"), ContainsRegex("nearest.cu:[0-9]+ takes"),
-                                            HasSubstr("roofline"), HasSubstr("from published figures")));
+                                            HasSubstr("roofline"), Not(HasSubstr("from published figures"))));
+  EXPECT_THAT(apod({"estimate", "--card", "T4"}).out, HasSubstr("from published figures"));
 }
 
 TEST_F(EstimateCommand, FallsBackOnTheEmulatorAndSaysThatThisIsRougher) {

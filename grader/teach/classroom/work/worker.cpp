@@ -1,8 +1,6 @@
 #include "grader/teach/classroom/work/worker.hpp"
 
 #include <fmt/core.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
@@ -70,7 +68,7 @@ class Worker {
   void compile_ahead(const std::stop_token& stop) {
     constexpr int kCoresForTiming = 2;
     if (core_count() <= kCoresForTiming) return;
-    setpriority(PRIO_PROCESS, gettid(), 19);  // this thread's, and that of all it starts
+    give_way();
     const auto compile_one = [&](std::int64_t i) {
       if (!stop.stop_requested()) std::call_once(compiled_[i], [&] { compile(i); });
     };
