@@ -33,7 +33,7 @@ __global__ void __launch_bounds__(kMostDenseWarps* kWarpSize)
   }
 #pragma unroll
   for (int i = 0; i < kPatch * kPatch; ++i) {
-    for (int step = kWarpSize / 2; step > 0; step /= 2) sums[i] += __shfl_xor_sync(kAllLanes, sums[i], step);
+    sums[i] = over_warp(sums[i]);
     if (lane_number() == 0) warp_sums[threadIdx.x / kWarpSize][i] = sums[i];
   }
   __syncthreads();  // every warp's sums are in

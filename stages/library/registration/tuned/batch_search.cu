@@ -7,6 +7,7 @@
 
 #include "stages/library/reductions/tuned/segmented_reduce.cuh"
 #include "stages/library/registration/tuned/batch_steps.hpp"
+#include "stages/library/spatial/tuned/warp.cuh"
 
 namespace apod::tuned::batch {
 namespace {
@@ -44,12 +45,8 @@ __device__ int lane_of_thread() { return threadIdx.x % kLeafSize; }
 __device__ int point_of_lane(const Leaf& leaf) { return min(leaf.begin + lane_of_thread(), leaf.end - 1); }
 __device__ float3 point_at(const Points& points, int i) { return {points.x[i], points.y[i], points.z[i]}; }
 
-__device__ float highest_in_warp(float value) {
-  for (int distance = kLeafSize / 2; distance > 0; distance /= 2) {
-    value = fmaxf(value, __shfl_xor_sync(kAllLanes, value, distance));
-  }
-  return value;
-}
+static_assert(kLeafSize == kWarpSize);
+__device__ float highest_in_warp(float value) { return over_warp(value, Larger{}); }
 
 __device__ Box box_of_warp(float3 point) {
   return {{-highest_in_warp(-point.x), -highest_in_warp(-point.y), -highest_in_warp(-point.z)},

@@ -45,7 +45,7 @@ __global__ void __launch_bounds__(kStepThreads, 2) sum_pairs(PlanePairs pairs, P
   if (threadIdx.x >= kSumCount) return;
   for (int entry = threadIdx.x; entry < 2 * kSumCount; entry += kSumCount) {
     const int a = entry / 6, b = entry % 6;  // row 6 is the vector
-    const double value = __shfl_sync(0xffffffff, sum, a < 6 ? matrix_sum(min(a, b), max(a, b)) : kVectorSums + b);
+    const double value = __shfl_sync(kAllLanes, sum, a < 6 ? matrix_sum(min(a, b), max(a, b)) : kVectorSums + b);
     if (a <= 6) atomicAdd(a < 6 ? &system->matrix[a][b] : &system->vector[b], value);
   }
 }

@@ -6,6 +6,8 @@
 
 #include <apod/plane_system.hpp>
 
+#include "stages/library/spatial/tuned/lanes.hpp"
+
 namespace apod::tuned {
 
 /// The 21 entries of the matrix's upper half, the vector's 6, and two for reporting: no more than a warp has lanes.
@@ -26,7 +28,7 @@ __device__ T fold_warp(T (&values)[kSumCount]) {
   for (int i = 0; i < Half; ++i) {
     const T kept = upper ? values[Half + i] : values[i];
     const T given = upper ? values[i] : values[Half + i];
-    values[i] = kept + __shfl_xor_sync(0xffffffff, given, Half);
+    values[i] = kept + __shfl_xor_sync(kAllLanes, given, Half);
   }
   if constexpr (Half > 1) return fold_warp<T, Half / 2>(values);
   return values[0];

@@ -6,7 +6,7 @@
 #include <type_traits>
 
 #include "stages/library/registration/tuned/plane_sums.cuh"
-#include "stages/library/spatial/tuned/lanes.hpp"
+#include "stages/library/spatial/tuned/warp.cuh"
 
 namespace apod::tuned {
 
@@ -29,10 +29,7 @@ struct WarpTeam {
   template <class Sums>
   __device__ static Sums sum(Sums part) {
     using Value = std::conditional_t<std::is_arithmetic_v<Sums>, Sums, double>;
-    return each_word<Value>(part, [](Value value) {
-      for (int stride = kWarpSize / 2; stride > 0; stride /= 2) value += __shfl_xor_sync(kAllLanes, value, stride);
-      return value;
-    });
+    return each_word<Value>(part, [](Value value) { return over_warp(value); });
   }
 
   /// Every lane calls `visit` with the value of each lane that is `wanted`, in their order.
@@ -97,7 +94,7 @@ struct BlockTeam {
     const unsigned wanting = __ballot_sync(kAllLanes, wanted);
     if (rank() % kWarpSize == 0) of_warps[rank() / kWarpSize] = __popc(wanting);
     __syncthreads();  // the warps' numbers are there
-    int place = __popc(wanting & ((1U << rank() % kWarpSize) - 1));
+    int place = count_before(wanting);
     for (int warp = 0; warp < kWarps; ++warp) {
       if (warp == rank() / kWarpSize) place += count;
       count += of_warps[warp];
