@@ -158,16 +158,18 @@ TEST(GpuGraphFeatures, EmbedWideRowsOfAnyShapeAndSize) {
   }
 }
 
-// Its scale is guessed from a sample of each tile. Here some tiles hide one large value from it, a block takes up to
-// three tiles, and the outputs are more than the grid has warps.
+// Its scale is guessed from a sample of each tile. Here some tiles hide one large value from it, in either half of
+// the channels. A block takes up to three tiles, and the outputs are more than the grid has warps.
 TEST(GpuGraphFeatures, EmbedTilesThatOutgrowTheirSamples) {
   APOD_SKIP_WITHOUT_GPU();
   Random random(8);
-  for (const auto& [batch, outputs] : {std::pair{dgcnn::Batch{300, 40, 136}, 70}, {{3, 130, 132}, 2200}}) {
+  for (const auto& [batch, outputs] :
+       {std::pair{dgcnn::Batch{300, 40, 136}, 70}, {{3, 130, 132}, 2200}, {{150, 64, 512}, 260}}) {
     dgcnn::FeatureSet features = dgcnn::random_features(random, batch);
     const auto size_of = [](std::size_t cloud) { return cloud % 5 == 1 ? 3000.0F : 1.0F; };
     for (int cloud = 0; cloud < batch.clouds; ++cloud)
-      features.values[(cloud * batch.points + 37) * batch.channels + 9] = size_of(cloud);
+      features.values[(cloud * batch.points + 37) * batch.channels + (cloud % 2 == 1 ? 9 : batch.channels - 3)] =
+          size_of(cloud);
     EmbedCall io(features, dgcnn::random_layer(random, batch.channels, outputs, true));
     run_tuned("embed", io.call);
     std::vector<float> expected(io.pooled.size());

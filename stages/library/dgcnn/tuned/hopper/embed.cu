@@ -1,8 +1,9 @@
 // The wide layer in one pass over the features. A block keeps a tile of 128 points in shared memory, and all the
 // weights stream past it from the L2 cache. Two warpgroups multiply, each by every other band of 64 outputs, so that
 // one pools while the other has the Tensor Cores. Two more meanwhile round the next tile into their registers. A sixth
-// of the time goes to reading the first tile, when there is nothing to multiply yet. The weights are rounded during
-// that wait, since a launch of their own would delay it. After it the Tensor Cores are busy nine tenths of the time.
+// of the time goes to reading the first tile. During that wait the multipliers round the weights, since a launch of
+// their own would delay it, and start on the first half of the channels. After it the Tensor Cores are busy nine tenths
+// of the time.
 #include <algorithm>
 
 #include "stages/library/dgcnn/tuned/hopper/embed.hpp"
@@ -14,51 +15,52 @@
 namespace apod::tuned::hopper {
 namespace {
 
-constexpr int kWarps = kThreads / kWarpSize;
+constexpr int kMultiplierWarps = kMultipliers * kWarpgroupThreads / kWarpSize;
 
 // A warp rounds one output's weights. The sign of its scale goes into them, so that no unit is negative.
 __device__ __forceinline__ void round_weights(const Job& job, int output) {
   const int source = min(output, job.layer.outputs - 1);  // what is beyond the last output is never stored
   const float gain = job.layer.scale[source];
   const float shift = job.layer.shift[source];
-  FloatRow floats;
-  floats.load(job.layer.weights + std::size_t(source) * job.layer.inputs, job.layer.inputs);
-  floats.clear_from(job.layer.inputs);
-  const Scale scale = Scale::fitting(reach_of_warp(floats.largest()));
-  if (lane_number() == 0) job.lines[output] = {scale.unit() * fabsf(gain), shift};
-  const RoundedRow row = RoundedRow::of(floats, copysignf(scale.factor(), gain));
-  uint4* band = job.weights + std::size_t(output / kBandRows) * kPieces * kBandPieceWords;
+  FloatPiece floats[kPieces];
+  float largest = 0;
 #pragma unroll
-  for (int piece = 0; piece < kPieces; ++piece) row.store<kBandRows>(piece, band, output % kBandRows);
+  for (int piece = 0; piece < kPieces; ++piece) {
+    floats[piece] = FloatPiece::of(piece, job.layer.weights, source, job.layer.inputs);
+    floats[piece].clear_from(piece, job.layer.inputs);
+    largest = floats[piece].largest(largest);
+  }
+  const Scale scale = Scale::fitting(reach_of_warp(largest));
+  if (lane_number() == 0) job.lines[output] = {scale.unit() * fabsf(gain), shift};
+  const RoundedRows<kBandRows> band(job.weights + std::size_t(output / kBandRows) * kPieces * kBandPieceWords, 0);
+#pragma unroll
+  for (int piece = 0; piece < kPieces; ++piece) {
+    band.store(piece, output % kBandRows, floats[piece].rounded(copysignf(scale.factor(), gain)));
+  }
 }
 
 __global__ void __launch_bounds__(kThreads, 1) embed_tiles(const __grid_constant__ Job job) {
   extern __shared__ __align__(1024) unsigned char tile_memory[];
   Shared& shared = *reinterpret_cast<Shared*>(tile_memory);
   follow_chain();
-  WeightRing(job, shared).prepare();
   const int warp = warp_number();
-#pragma unroll 1
-  for (int output = warp * gridDim.x + blockIdx.x; output < job.bands * kBandRows; output += kWarps * gridDim.x) {
-    round_weights(job, output);
-  }
+  const bool has_tiles = blockIdx.x < job.tiles;
   GridBarrier weights_are_rounded;
-  if (blockIdx.x >= job.tiles) return weights_are_rounded.arrive(), weights_are_rounded.wait();
-
-  const TilePoints first(job, blockIdx.x);
-  load_first_tile(first, shared, [&](int batch) {
-    if (batch == 0) weights_are_rounded.arrive();
-    if (batch < kFirstBatches - 1) return;
-    weights_are_rounded.wait();
-    if (warp == 0) WeightRing(job, shared).start();
-  });
-
-  const int group = warp * kWarpSize / kWarpgroupThreads;
-  if (group < kMultipliers) {
+  if (warp < kMultiplierWarps) {
     shrink_to<96>();
-    multiply_tiles(job, first.count, shared, group);
+    if (warp == 0) WeightRing(job, shared).prepare();
+#pragma unroll 1
+    for (int output = blockIdx.x * kMultiplierWarps + warp; output < job.bands * kBandRows;
+         output += gridDim.x * kMultiplierWarps) {
+      round_weights(job, output);
+    }
+    weights_are_rounded.arrive();
+    weights_are_rounded.wait();
+    if (has_tiles) multiply_tiles(job, shared, warp * kWarpSize / kWarpgroupThreads);
   } else {
     grow_to<160>();
+    if (!has_tiles) return weights_are_rounded.arrive(), weights_are_rounded.wait();
+    load_first_tile(job, shared, weights_are_rounded);
     load_later_tiles(job, shared);
   }
 }
@@ -88,7 +90,8 @@ dgcnn::PartialPools embed(Features features, Layer layer, Context& context) {
                 tiles,
                 rounds};
   // With few tiles, some blocks only help with the weights.
-  const std::size_t blocks = std::max((tiles + rounds - 1) / rounds, std::min(processors, bands * kBandRows / kWarps));
+  const std::size_t blocks =
+      std::max((tiles + rounds - 1) / rounds, std::min(processors, bands * kBandRows / kMultiplierWarps));
   launch_chained<embed_tiles>({blocks, kThreads, sizeof(Shared), Start::kAllTogether}, context.stream(), job);
   return job.pools;
 }

@@ -20,17 +20,19 @@ constexpr int kRingPieces = 3;
 constexpr int kArrivals = kMultipliers * kPieces;  // so that each keeps to one warpgroup
 static_assert(kArrivals > kRingPieces);
 
-using Everyone = Barrier<0, kThreads>;
+// Barrier 0 is the GridBarrier's.
 using Loaders = Barrier<1, kLoaderThreads>;
 using Turn = Barrier<2, kMultipliers * kWarpgroupThreads>;  // one for each multiplier
 using PieceIsSpent = Barrier<2 + kMultipliers, kThreads>;   // one for each piece of the tile
 using PieceIsIn = Barrier<2 + kMultipliers + kPieces, kWarpgroupThreads + kLoaderThreads>;  // likewise
+using FirstPieceIsIn = Barrier<2 + kMultipliers + 2 * kPieces, kThreads>;
+using FirstTileIsIn = Barrier<3 + kMultipliers + 2 * kPieces, kThreads>;
 
 struct Shared {
   uint4 tile[kPieces * kPieceSlices * kTileSliceWords];
   uint4 ring[kRingPieces][kBandPieceWords];
-  unsigned first_reaches[kThreads / kWarpSize];  // of each warp's rows
-  unsigned later_reaches[kLoaderWarps];
+  unsigned reaches[kLoaderWarps];  // of each warp's rows
+  bool first_guess_failed;
   float tile_units[2];  // which the block's tiles use in turn
   Arrival arrivals[kArrivals];
 };

@@ -15,14 +15,15 @@ class WeightRing {
     pieces_ = (job.rounds - (has_last_round ? 0 : 1)) * job.bands * kPieces;
   }
 
-  /// By the whole block. A barrier must follow.
+  /// By the first warp. A barrier must follow.
   __device__ void prepare() const {
     if (threadIdx.x < kArrivals) shared_.arrivals[threadIdx.x].prepare();
+    publish_stores();
   }
 
   /// By the warp that prepared it, once all the weights are rounded.
   __device__ void start() const {
-    publish_all_stores();
+    publish_global_stores();
     __syncwarp();  // every lane has done so
     for (int piece = 0; piece < kRingPieces; ++piece) fetch(piece, piece, place_of(piece));
   }
@@ -53,13 +54,15 @@ class WeightRing {
 struct Meeting {
   int band;
   unsigned first_piece;  ///< In the ring's numbering.
+  bool starts_early;     ///< It is the warpgroup's first, and only the tile's first piece is in.
   bool awaits_tile;      ///< The loaders are still storing it.
   bool frees_tile;       ///< It is the warpgroup's last, and the loaders have another tile.
 };
 
 /// The warpgroups take turns. Left alone they fall into step, and then both pool at once while the Tensor Cores idle.
-__device__ __forceinline__ void multiply_band(const WeightRing& ring, Meeting meeting, int group, unsigned tile,
+__device__ __forceinline__ void multiply_band(const WeightRing& ring, Meeting meeting, int group, const Shared& shared,
                                               Sums& sums) {
+  const unsigned tile = locate(shared.tile);
   const int warp = warp_number() % (kWarpgroupThreads / kWarpSize);
   const unsigned places[] = {ring.place_of(meeting.first_piece), ring.place_of(meeting.first_piece + 1)};
   const auto release = [&](int piece) {
@@ -67,19 +70,28 @@ __device__ __forceinline__ void multiply_band(const WeightRing& ring, Meeting me
     if (warp > 0) return;
     ring.fetch(meeting.first_piece + piece + kRingPieces, meeting.band * kPieces + piece + kRingPieces, places[piece]);
   };
-  pin(sums);
-#pragma unroll
-  for (int piece = 0; piece < kPieces; ++piece) {
-    ring.await(meeting.first_piece + piece);
-    if (piece == 0) Turn::wait(group);
-    if (meeting.awaits_tile) PieceIsIn::wait(piece);
+  const auto multiply = [&](int piece) {
 #pragma unroll
     for (int i = 0; i < kPieceSlices; ++i) {
       const int slice = piece * kPieceSlices + i;
       start_products(sums, places[piece] + i * kBandSliceWords, tile + slice * kTileSliceWords, slice > 0);
       if (piece > 0 && i == 0) await_products<1>(), release(piece - 1);
     }
+  };
+  pin(sums);
+  ring.await(meeting.first_piece);
+  if (!meeting.starts_early) Turn::wait(group);
+  if (meeting.awaits_tile) PieceIsIn::wait(0);
+  multiply(0);
+  if (meeting.starts_early) {
+    await_products<0>();
+    FirstTileIsIn::wait();
+    if (shared.first_guess_failed) multiply(0), await_products<0>();
+    Turn::wait(group);
   }
+  ring.await(meeting.first_piece + 1);
+  if (meeting.awaits_tile) PieceIsIn::wait(1);
+  multiply(1);
   Turn::arrive(1 - group);
   await_products<0>();
   pin(sums);
@@ -96,23 +108,27 @@ __device__ __forceinline__ float2 pool_tile(const Sums& sums, int which, int poi
   return pool.of_quad();
 }
 
-/// `points` is the first tile's TilePoints::count.
-__device__ __forceinline__ void multiply_tiles(const Job& job, int points, Shared& shared, int group) {
+/// All the weights must be rounded.
+__device__ __forceinline__ void multiply_tiles(const Job& job, Shared& shared, int group) {
   const WeightRing ring(job, shared);
   const int outputs = job.layer.outputs;
   unsigned piece = group * kPieces;
+  if (warp_number() == 0) ring.start();
   if (group == 1) Turn::arrive(0);
+  FirstPieceIsIn::wait();
+  publish_stores();  // the loaders' own fence would wait for their next loads
   for (int tile = blockIdx.x, round = 0; tile < job.tiles; tile += gridDim.x, ++round) {
-    if (round > 0) points = job.features.points - tile % job.pools.parts * kTilePoints;
+    const int points = job.features.points - tile % job.pools.parts * kTilePoints;
     for (int band = group; band < job.bands; band += kMultipliers, piece += kMultipliers * kPieces) {
       const int output = band * kBandRows + threadIdx.x % kWarpgroupThreads / kWarpSize * 16 + lane_number() / 4;
       const float2 lines[] = {job.lines[output], job.lines[output + 8]};
       const Meeting meeting{.band = band,
                             .first_piece = piece,
+                            .starts_early = piece == group * kPieces,
                             .awaits_tile = band == 0 && round > 0,
                             .frees_tile = band + kMultipliers >= job.bands && tile + gridDim.x < job.tiles};
       Sums sums;
-      multiply_band(ring, meeting, group, locate(shared.tile), sums);
+      multiply_band(ring, meeting, group, shared, sums);
 
       const auto pool = [&](int count) {
 #pragma unroll

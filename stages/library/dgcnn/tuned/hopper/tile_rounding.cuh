@@ -3,6 +3,7 @@
 #pragma once
 
 #include "stages/library/dgcnn/tuned/hopper/embed_job.cuh"
+#include "stages/library/dgcnn/tuned/hopper/grid_barrier.cuh"
 
 namespace apod::tuned::hopper {
 
@@ -19,88 +20,113 @@ struct TilePoints {
   }
 
   /// Past the end, the last point repeats.
-  __device__ const float* row(int number) const { return values + min(number, count - 1) * channels; }
+  __device__ __forceinline__ FloatPiece load(int piece, int row) const {
+    return FloatPiece::of(piece, values, min(row, count - 1), channels);
+  }
 
   /// Four values for each lane, from along the tile's diagonal.
   __device__ float4 sample() const {
     const int channel = min(lane_number() * (kMostChannels / kWarpSize), channels - 4);
-    return __ldcg(reinterpret_cast<const float4*>(row(lane_number() * (kTilePoints / kWarpSize)) + channel));
+    const int row = min(lane_number() * (kTilePoints / kWarpSize), count - 1);
+    return __ldcg(reinterpret_cast<const float4*>(values + row * channels + channel));
   }
 };
 
-/// The warps of a Team round kRows rows each, in batches of kAtOnce, and pass them to `keep(i, row)`. The scale is
-/// guessed from a sample, so that no row waits for the others. If that was too small, they start again.
-/// `meanwhile(batch)` is called once for each, while its loads are under way. What `keep` stored is published at the
-/// end.
-template <class Team, int kRows, int kAtOnce, class Keep, class Meanwhile>
-__device__ __forceinline__ Scale round_tile(const TilePoints& points, int warp, unsigned* reaches, Keep keep,
-                                            Meanwhile meanwhile) {
-  const float4 sample = points.sample();
-  Scale scale = Scale::fitting(0);
-  for (bool is_guessing = true;; is_guessing = false) {
-    asm volatile("" : "+r"(warp));  // or nvcc would work out every address before the loop, and spill them
-    float largest = 0;
-#pragma unroll
-    for (int first = 0; first < kRows; first += kAtOnce) {
-      // Without a branch between them, nvcc would start more single rows than there are registers for.
-      if (kAtOnce == 1 && first > 0 && warp * kRows + first >= points.count) break;
-      FloatRow floats[kAtOnce];
-#pragma unroll
-      for (int i = 0; i < kAtOnce; ++i) floats[i].load(points.row(warp * kRows + first + i), points.channels);
-      if (is_guessing) meanwhile(first / kAtOnce);
-      if (is_guessing && first == 0) {
-        const float of_lane = fmaxf(fmaxf(fabsf(sample.x), fabsf(sample.y)), fmaxf(fabsf(sample.z), fabsf(sample.w)));
-        scale = Scale::guessed(reach_of_warp(of_lane));
-      }
-#pragma unroll
-      for (int i = 0; i < kAtOnce; ++i) {
-        largest = floats[i].largest(largest);
-        keep(first + i, RoundedRow::of(floats[i], scale.factor()));
-      }
-    }
-    const unsigned of_warp = reach_of_warp(largest);
-    if (lane_number() == 0) reaches[warp] = of_warp;
-    publish_stores();
-    Team::wait();  // every warp's reach is in
-    const unsigned reach = __reduce_max_sync(kAllLanes, reaches[lane_number() % (kTilePoints / kRows)]);
-    if (scale.holds(reach)) return scale;
-    scale = Scale::fitting(reach);
-    Team::wait();  // the reaches have been read
+constexpr int kRowsOfLoader = kTilePoints / kLoaderWarps;
+
+/// The scale of a tile, which is guessed from a sample so that no row waits for the others. Every loader has a copy.
+class TileScale {
+ public:
+  __device__ __forceinline__ void guess_from(float4 sample) {
+    const float of_lane = fmaxf(fmaxf(fabsf(sample.x), fabsf(sample.y)), fmaxf(fabsf(sample.z), fabsf(sample.w)));
+    scale_ = Scale::guessed(reach_of_warp(of_lane));
   }
-}
 
-constexpr int kFirstBatches = 4;
+  __device__ float unit() const { return scale_.unit(); }
 
-/// Nothing can be multiplied yet, so the whole block helps, and stores each row as it comes.
-template <class Meanwhile>
-__device__ __forceinline__ void load_first_tile(const TilePoints& points, Shared& shared, Meanwhile meanwhile) {
-  constexpr int kRows = kTilePoints / (kThreads / kWarpSize);
-  const int warp = warp_number();
-  const auto store = [&](int i, const RoundedRow& row) {
+  __device__ __forceinline__ uint4 round(const FloatPiece& floats) {
+    largest_ = floats.largest(largest_);
+    const uint4 word = floats.rounded(scale_.factor());
+    return {opaque(word.x), opaque(word.y), opaque(word.z), opaque(word.w)};  // or it would keep the floats
+  }
+
+  /// Whether it was large enough for all that the loaders have rounded. If not, it now is, and they must start again.
+  __device__ __forceinline__ bool confirm(unsigned* reaches) {
+    const unsigned of_warp = reach_of_warp(largest_);
+    if (lane_number() == 0) reaches[threadIdx.x / kWarpSize % kLoaderWarps] = of_warp;
+    Loaders::wait();  // every warp's reach is in
+    const unsigned reach = __reduce_max_sync(kAllLanes, reaches[lane_number() % kLoaderWarps]);
+    Loaders::wait();  // the reaches have been read
+    if (scale_.holds(reach)) return true;
+    scale_ = Scale::fitting(reach);
+    return false;
+  }
+
+ private:
+  Scale scale_ = Scale::fitting(0);
+  float largest_ = 0;
+};
+
+/// Stores each row as it comes. The multipliers start on the first piece before its scale is confirmed. The barrier
+/// needs every thread, so the loaders pass it while loads are under way, at about the time that the multipliers do.
+__device__ __forceinline__ void load_first_tile(const Job& job, Shared& shared, GridBarrier<>& weights_are_rounded) {
+  constexpr int kAtOnce = 4;
+  constexpr int kBatches = kRowsOfLoader / kAtOnce;  // of each piece
+  const unsigned first_row = warp_number() % kLoaderWarps * kRowsOfLoader;
+  const TilePoints points(job, blockIdx.x);
+  const float4 sample = points.sample();
+  TileScale scale;
+  bool is_guessing = true;
+  for (;; is_guessing = false) {
+#pragma unroll 1
+    for (unsigned batch = 0; batch < kPieces * kBatches; ++batch) {
+      const int piece = batch / kBatches;
+      const int row = batch % kBatches * kAtOnce;
+      if (is_guessing && batch == kBatches) FirstPieceIsIn::arrive();
+      FloatPiece floats[kAtOnce];
 #pragma unroll
-    for (int piece = 0; piece < kPieces; ++piece)
-      row.store<kTilePoints>(piece, shared.tile + warp * kRows * kSliceWords, i);
-  };
-  const Scale scale =
-      round_tile<Everyone, kRows, kRows / kFirstBatches>(points, warp, shared.first_reaches, store, meanwhile);
-  if (threadIdx.x == 0) shared.tile_units[0] = scale.unit();
+      for (int i = 0; i < kAtOnce; ++i) floats[i] = points.load(piece, first_row + row + i);
+      if (is_guessing && batch == 0) scale.guess_from(sample);
+      if (is_guessing && batch == 1) weights_are_rounded.arrive();
+      if (is_guessing && batch == kBatches) weights_are_rounded.wait();
+      const RoundedRows<kTilePoints> rows(shared.tile, first_row);
+#pragma unroll
+      for (int i = 0; i < kAtOnce; ++i) rows.store(piece, row + i, scale.round(floats[i]));
+    }
+    if (scale.confirm(shared.reaches)) break;
+  }
+  if (first_row + lane_number() == 0) shared.tile_units[0] = scale.unit(), shared.first_guess_failed = !is_guessing;
+  publish_stores();
+  FirstTileIsIn::arrive();
 }
 
 /// The loaders hold the next tile in their registers, and store each piece as soon as the last band is done with it.
+/// They spread their loads over the time that the present tile takes, since the weights would queue behind a burst.
 __device__ __forceinline__ void load_later_tiles(const Job& job, Shared& shared) {
-  constexpr int kRows = kTilePoints / kLoaderWarps;
-  const int warp = warp_number() % kLoaderWarps;
+  constexpr int kPauseForEachBand = 36;  // nanoseconds before each row, which may come out twice as long
+  const unsigned first_row = warp_number() % kLoaderWarps * kRowsOfLoader;
   for (int tile = blockIdx.x + gridDim.x, round = 1; tile < job.tiles; tile += gridDim.x, ++round) {
-    RoundedRow rows[kRows] = {};
-    const Scale scale = round_tile<Loaders, kRows, 1>(
-        TilePoints(job, tile), warp, shared.later_reaches, [&](int i, const RoundedRow& row) { rows[i] = row; },
-        [](int /*batch*/) {});
+    const TilePoints points(job, tile);
+    TileScale scale;
+    scale.guess_from(points.sample());
+    uint4 words[kRowsOfLoader][kPieces];
+    do {
+      const int from = opaque(first_row);
+#pragma unroll
+      for (int row = 0; row < kRowsOfLoader; ++row) {
+        __nanosleep(kPauseForEachBand * job.bands);
+        const FloatPiece floats[kPieces] = {points.load(0, from + row), points.load(1, from + row)};
+#pragma unroll
+        for (int piece = 0; piece < kPieces; ++piece) words[row][piece] = scale.round(floats[piece]);
+      }
+    } while (!scale.confirm(shared.reaches));
 #pragma unroll
     for (int piece = 0; piece < kPieces; ++piece) {
       PieceIsSpent::wait(piece);
-      if (piece == 0 && warp + lane_number() == 0) shared.tile_units[round % 2] = scale.unit();
+      if (piece == 0 && first_row + lane_number() == 0) shared.tile_units[round % 2] = scale.unit();
+      const RoundedRows<kTilePoints> rows(shared.tile, first_row);
 #pragma unroll
-      for (int i = 0; i < kRows; ++i) rows[i].store<kTilePoints>(piece, shared.tile + warp * kRows * kSliceWords, i);
+      for (int row = 0; row < kRowsOfLoader; ++row) rows.store(piece, row, words[row][piece]);
       publish_stores();
       PieceIsIn::arrive(piece);
     }

@@ -64,11 +64,11 @@ __device__ __forceinline__ void await_products() {
   asm volatile("wgmma.wait_group.sync.aligned %0;" ::"n"(kPending) : "memory");
 }
 
-/// Lets products and bulk copies see what this thread has stored in shared memory. A barrier must follow.
+/// Lets products and bulk copies see stores to shared memory. It goes before or after the barrier between the two.
 __device__ inline void publish_stores() { asm volatile("fence.proxy.async.shared::cta;" ::: "memory"); }
 
-/// The same for global memory too, and for what other threads stored before a barrier that this one has passed.
-__device__ inline void publish_all_stores() { asm volatile("fence.proxy.async;" ::: "memory"); }
+/// Lets this thread's bulk copies see what was stored in global memory before a barrier that it has passed.
+__device__ inline void publish_global_stores() { asm volatile("fence.proxy.async.global;" ::: "memory"); }
 
 /// Says when a bulk copy into shared memory has landed. Its turns are counted from 0.
 class Arrival {
