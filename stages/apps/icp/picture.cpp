@@ -9,7 +9,7 @@
 #include "common/base/text.hpp"
 #include "common/picture/picture.hpp"
 #include "stages/library/filters/downsample.hpp"
-#include "stages/library/registration/scans/quantile.hpp"
+#include "stages/library/spatial/quantile.hpp"
 
 namespace apod {
 namespace {

@@ -62,8 +62,9 @@ HostTensor build_tensor(const Plan& plan) {
   const Catalogue all = catalogue_of(plan.second.view(), plan.geometry);
   const KdTree tree(all.shapes.view());
   HostTensor tensor(plan.entries(), plan.candidates());
-  parallel_for(std::ssize(plan.samples), [&](std::int64_t number) {
-    const RisingTriangle& sample = plan.samples[number];
+  const std::vector<Triangle> samples = draw_samples(plan);
+  parallel_for(plan.samples, [&](std::int64_t number) {
+    const RisingTriangle sample = rising(plan.first.view(), samples[number], plan.geometry);
     std::int64_t entry = number * plan.similar;
     for (const Similar& other : most_similar(tree, sample.shape, plan)) {
       const auto candidate = [&](int place) {

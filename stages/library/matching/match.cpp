@@ -5,6 +5,7 @@
 #include "stages/library/matching/affinity.hpp"
 #include "stages/library/matching/assignment.hpp"
 #include "stages/library/matching/overall_fit.hpp"
+#include "stages/library/spatial/quantile.hpp"
 
 namespace apod::matching {
 namespace {
@@ -21,61 +22,42 @@ std::ptrdiff_t rank_of(double share, std::ptrdiff_t count) {
 }
 
 // It reorders the values.
-double quantile_of(std::vector<double>& values, double share) {
-  if (values.empty()) return 0;
-  const auto place = values.begin() + rank_of(share, std::ssize(values));
-  std::ranges::nth_element(values, place);
-  return *place;
+float quantile_of(std::vector<float>& values, double share) {
+  return values.empty() ? 0 : value_of_rank(values, rank_of(share, std::ssize(values)));
 }
 
-struct Distorted {
-  Triangle triangle;
-  double distortion;
-};
-
-double length2(const Shape& shape) {
-  return std::pow(shape.at[0], 2) + std::pow(shape.at[1], 2) + std::pow(shape.at[2], 2);
-}
-
-// How each sample differs from the triangle that the assignment takes it to.
-[[gnu::flatten]] std::vector<Distorted> distortions(const Plan& plan, const std::vector<int>& columns) {
-  std::vector<Distorted> all(plan.samples.size());
-  auto next = all.begin();
+// Measures the distances by the size of a typical shape.
+std::vector<Distortion> relative(std::vector<Distortion> all) {
   double size2 = 0;
-  for (const auto& [triangle, shape] : plan.samples) {
-    const Triangle image{{columns[triangle.corner[0]], columns[triangle.corner[1]], columns[triangle.corner[2]]}};
-    const Shape other = shape_of(plan.second.view(), image, plan.geometry);
-    *next++ = {triangle, length2({{other.at[0] - shape.at[0], other.at[1] - shape.at[1], other.at[2] - shape.at[2]}})};
-    size2 += length2(shape);
-  }
-  const double size = std::sqrt(size2 / static_cast<double>(all.size()));
-  for (Distorted& one : all) one.distortion = size > 0 ? std::sqrt(one.distortion) / size : 1;
+  for (const Distortion& one : all) size2 += one.size2;
+  const auto size = static_cast<float>(std::sqrt(size2 / static_cast<double>(all.size())));
+  for (Distortion& one : all) one.distance = size > 0 ? one.distance / size : 1;
   return all;
 }
 
 // Whether every row's misfit is harmless, which counting tells far sooner than finding the misfits does.
-bool all_fit_well(int rows, const std::vector<Distorted>& triangles) {
+bool all_fit_well(int rows, const std::vector<Distortion>& triangles) {
   struct Tally {
     int all;
     int harmless;
   };
   std::vector<Tally> by_row(rows);
-  for (const auto& [triangle, distortion] : triangles) {
-    const int harmless = distortion <= kHarmless ? 1 : 0;
-    for (const int row : triangle.corner) by_row[row] = {by_row[row].all + 1, by_row[row].harmless + harmless};
+  for (const Distortion& triangle : triangles) {
+    const int harmless = triangle.distance <= kHarmless ? 1 : 0;
+    for (const int row : triangle.rows) by_row[row] = {by_row[row].all + 1, by_row[row].harmless + harmless};
   }
   return std::ranges::all_of(by_row,
                              [](Tally row) { return row.all == 0 || row.harmless > rank_of(kCleanShare, row.all); });
 }
 
 // Unpairs the rows that stand out, and forgets their triangles. Returns whether there were any.
-bool unpair_outliers(std::vector<int>& columns, std::vector<Distorted>& triangles) {
+bool unpair_outliers(std::vector<int>& columns, std::vector<Distortion>& triangles) {
   if (all_fit_well(static_cast<int>(columns.size()), triangles)) return false;
-  std::vector<std::vector<double>> by_row(columns.size());
-  for (const auto& [triangle, distortion] : triangles) {
-    for (const int row : triangle.corner) by_row[row].push_back(distortion);
+  std::vector<std::vector<float>> by_row(columns.size());
+  for (const Distortion& triangle : triangles) {
+    for (const int row : triangle.rows) by_row[row].push_back(triangle.distance);
   }
-  std::vector<double> misfits;
+  std::vector<float> misfits;
   for (auto& values : by_row) {
     if (!values.empty()) misfits.push_back(quantile_of(values, kCleanShare));
   }
@@ -84,8 +66,8 @@ bool unpair_outliers(std::vector<int>& columns, std::vector<Distorted>& triangle
   for (std::size_t row = 0; row < columns.size(); ++row) {
     if (quantile_of(by_row[row], kCleanShare) > limit) columns[row] = -1;
   }
-  return std::erase_if(triangles, [&](const Distorted& one) {
-           return std::ranges::any_of(one.triangle.corner, [&](int row) { return columns[row] < 0; });
+  return std::erase_if(triangles, [&](const Distortion& one) {
+           return std::ranges::any_of(one.rows, [&](int row) { return columns[row] < 0; });
          }) > 0;
 }
 
@@ -110,18 +92,26 @@ std::vector<int> inverse_of(const std::vector<int>& columns, int column_count) {
 
 }  // namespace
 
-Match conclude(const Plan& plan, const Scores& scores) {
+Match conclude(const Plan& plan, const Scores& scores, const Distortions& distortions) {
   auto [columns, log_chance] = fit_overall(plan, best_assignment(scores.of_candidate, plan.rows(), plan.columns()));
-  std::vector<Distorted> triangles = distortions(plan, columns);
+  std::vector<Distortion> triangles = relative(distortions(columns));
   while (unpair_outliers(columns, triangles)) continue;  // each pass sharpens the next one's idea of a good fit
 
-  std::vector<double> left(triangles.size());
-  std::ranges::transform(triangles, left.begin(), &Distorted::distortion);
+  std::vector<float> left(triangles.size());
+  std::ranges::transform(triangles, left.begin(), &Distortion::distance);
   const double distortion = left.empty() ? 1 : quantile_of(left, 0.5);
   return {.assignment = plan.swapped ? inverse_of(columns, plan.columns()) : columns,
           .distortion = distortion,
           .rounds = scores.rounds,
           .convincing = log_chance < 0 || bends_less_than_chance(plan, columns, distortion)};
+}
+
+Match conclude(const Plan& plan, const Scores& scores) {
+  return conclude(plan, scores, [&](const std::vector<int>& columns) {
+    std::vector<Distortion> all;
+    for (const Triangle& sample : draw_samples(plan)) all.push_back(distortion_of(plan.sets(), sample, columns.data()));
+    return all;
+  });
 }
 
 Match match_on_cpu(const Plan& plan) {

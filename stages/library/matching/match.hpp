@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "stages/library/matching/distortion.hpp"
 #include "stages/library/matching/walk.hpp"
 
 namespace apod::matching {
@@ -16,8 +17,14 @@ struct Match {
   bool convincing = false;
 };
 
+/// Gives the distortion of each of the plan's samples under an assignment, wherever it computes.
+using Distortions = std::function<std::vector<Distortion>(const std::vector<int>& columns)>;
+
 /// The last step, on the host: makes the scores one-to-one, mends them by fit_overall, and unpairs the points whose
 /// triangles fit far worse than the others' do. Those are outliers, which have no partner in the other set.
+Match conclude(const Plan& plan, const Scores& scores, const Distortions& distortions);
+
+/// The same, with the distortions found on the CPU.
 Match conclude(const Plan& plan, const Scores& scores);
 
 /// The reference: the tensor, the walk and the conclusion, on the CPU.

@@ -1,9 +1,11 @@
 #include "stages/library/matching/overall_fit.hpp"
 
 #include <algorithm>
-#include <array>
+#include <ranges>
+#include <utility>
 
 #include "stages/library/matching/assignment.hpp"
+#include "stages/library/matching/points_by_x.hpp"
 #include "stages/library/spatial/rigid_fit.hpp"
 
 namespace apod::matching {
@@ -50,18 +52,22 @@ void add_product(Matrix3d& sum, const Vector3d& left, const Vector3d& right) {
 class Fit {
  public:
   Fit(const Plan& plan, const std::vector<int>& columns, Map map) : plan_(&plan), map_(map) {
-    constexpr int kReweightings = 20;
+    constexpr int kMostReweightings = 20;
+    constexpr double kSettledWeight = 1e-3;
     constexpr double kHalfWeightError2 = 6;
     std::vector<Pair> pairs(plan.rows());
     for (int row = 0; row < plan.rows(); ++row) {
       pairs[row] = {point_at(plan.first.view(), row), point_at(plan.second.view(), columns[row])};
     }
     images_.resize(pairs.size());
-    for (int pass = 0; pass < kReweightings; ++pass) {
+    double moved = 1;
+    for (int pass = 0; pass < kMostReweightings && moved >= kSettledWeight; ++pass) {
       solve(pairs);
+      moved = 0;
       for (int row = 0; row < plan.rows(); ++row) {
         const double excess = error2(row, pairs[row].to) * (1 / kHalfWeightError2);
-        pairs[row].weight = 1 / (1 + excess * excess);
+        const double weight = 1 / (1 + excess * excess);
+        moved = std::max(moved, std::abs(weight - std::exchange(pairs[row].weight, weight)));
       }
     }
   }
@@ -86,25 +92,29 @@ class Fit {
   }
 
   // Beyond a few deviations all errors cost the same, and the pairs that the triangles chose win a near tie.
-  std::vector<int> paired_afresh(const std::vector<int>& columns) const {
+  std::vector<int> paired_afresh(const std::vector<int>& columns, const PointsByX& second) const {
     constexpr double kNear2 = 4;
     constexpr double kFar2 = 100;
     constexpr double kLoyalty = 0.3;
+    const double far_cost = std::log1p(kFar2 / kNear2);
     const auto value_of = [&](int row, int column) {
-      const double cost = std::log1p(std::min(error2(row, point_at(plan_->second.view(), column)), kFar2) / kNear2);
+      const double off2 = error2(row, point_at(plan_->second.view(), column));
+      const double cost = off2 < kFar2 ? std::log1p(off2 / kNear2) : far_cost;
       return static_cast<float>((column == columns[row] ? kLoyalty : 0) - cost);
     };
     // Most points are far by their x alone, and all of those have one value.
-    const double far_in_x = std::sqrt(kFar2 * variance_of_x_);
-    const std::vector<float>& x = plan_->second.x;
-    std::vector<float> table(plan_->candidates(), static_cast<float>(-std::log1p(kFar2 / kNear2)));
+    const auto near = [&](int row) { return second.around(images_[row].x(), std::sqrt(kFar2 * variance_of_x_)); };
+    const auto is_content = [&](int row) {
+      const float own = value_of(row, columns[row]);
+      return std::ranges::none_of(near(row), [&](const auto& other) { return value_of(row, other.number) > own; });
+    };
+    if (std::ranges::all_of(std::views::iota(0, plan_->rows()), is_content)) return columns;
+
+    std::vector<float> table(plan_->candidates(), static_cast<float>(-far_cost));
     for (int row = 0; row < plan_->rows(); ++row) {
-      float* values = &table[row * x.size()];
-      const double image_x = images_[row].x();
-      for (int column = 0; column < std::ssize(x); ++column) {
-        if (std::abs(x[column] - image_x) <= far_in_x) values[column] = value_of(row, column);
-      }
-      values[columns[row]] = value_of(row, columns[row]);
+      const auto set = [&](int column) { table[row * plan_->columns() + column] = value_of(row, column); };
+      for (const auto& other : near(row)) set(other.number);
+      set(columns[row]);
     }
     return best_assignment(table, plan_->rows(), plan_->columns());
   }
@@ -166,44 +176,15 @@ class Fit {
   double volume_ = 0;  // of the errors within one deviation, over that of a ball of radius 1
 };
 
-// From the median distance to a point's fourth neighbour.
-double density_of(Points points, int dimensions) {
-  constexpr int kNeighbours = 4;
-  const int neighbours = std::min(kNeighbours, points.count - 1);
-  std::vector<Vector3d> by_x(points.count);
-  for (int i = 0; i < points.count; ++i) by_x[i] = point_at(points, i);
-  std::ranges::sort(by_x, {}, [](const Vector3d& point) { return point.x(); });
-
-  std::vector<double> reaches(points.count);
-  for (int i = 0; i < points.count; ++i) {
-    std::array<double, kNeighbours> nearest2;  // rising
-    nearest2.fill(INFINITY);
-    for (const int step : {-1, 1}) {
-      for (int j = i + step; j >= 0 && j < points.count && std::pow(by_x[j].x() - by_x[i].x(), 2) < nearest2.back();
-           j += step) {
-        double distance2 = (by_x[j] - by_x[i]).squaredNorm();
-        for (double& held : nearest2) {
-          const double larger = std::max(held, distance2);
-          held = std::min(held, distance2);
-          distance2 = larger;
-        }
-      }
-    }
-    reaches[i] = std::sqrt(nearest2[neighbours - 1]);
-  }
-  std::ranges::nth_element(reaches, reaches.begin() + points.count / 2);
-  return neighbours / std::pow(reaches[points.count / 2], dimensions);
-}
-
 // The assignment as it is, and the most surprising one that refitting and pairing afresh lead to.
 std::pair<FittedAssignment, FittedAssignment> follow(const Plan& plan, std::vector<int> columns, Map map,
-                                                     double density) {
+                                                     const PointsByX& second, double density) {
   constexpr int kMostRefits = 8;
   Fit fit(plan, columns, map);
   const FittedAssignment given{columns, fit.log_chance(columns, density)};
   FittedAssignment best = given;
   for (int refit = 0; refit < kMostRefits; ++refit) {
-    std::vector<int> next = fit.paired_afresh(columns);
+    std::vector<int> next = fit.paired_afresh(columns, second);
     if (next == columns) break;
     columns = std::move(next);
     fit = Fit(plan, columns, map);
@@ -218,11 +199,12 @@ std::pair<FittedAssignment, FittedAssignment> follow(const Plan& plan, std::vect
 FittedAssignment fit_overall(const Plan& plan, std::vector<int> columns) {
   using enum Map;
   const auto maps = plan.geometry == Geometry::kRigid3d ? std::vector{kRigid} : std::vector{kSimilar, kAffine};
-  const double density = density_of(plan.second.view(), dimensions(maps[0]));
+  const PointsByX second(plan.second.view());
+  const double density = second.density(dimensions(maps[0]));
   FittedAssignment kept{std::move(columns), INFINITY};
   FittedAssignment mended = kept;
   for (const Map map : maps) {
-    const auto [given, best] = follow(plan, kept.columns, map, density);
+    const auto [given, best] = follow(plan, kept.columns, map, second, density);
     kept.log_chance = std::min(kept.log_chance, given.log_chance);
     if (best.log_chance < mended.log_chance) mended = best;
   }

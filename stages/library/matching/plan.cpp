@@ -44,33 +44,6 @@ PointSet scaled_by_two_to(int exponent, Points points) {
   return scaled;
 }
 
-std::vector<Triangle> draw_triangles(int points, int count, Random& random) {
-  std::vector<Triangle> drawn(count);
-  std::vector<bool> taken(triangle_count(points));
-  for (auto next = drawn.begin(); next != drawn.end();) {
-    const auto draw = [&] { return static_cast<int>(random.below(points)); };
-    const int a = draw();
-    const int b = draw();
-    const int c = draw();
-    const int low = std::min(std::min(a, b), c);
-    const int high = std::max(std::max(a, b), c);
-    const int middle = a + b + c - low - high;
-    if (low == middle || middle == high || taken[triangle_number(low, middle, high)]) continue;
-    taken[triangle_number(low, middle, high)] = true;
-    *next++ = {{low, middle, high}};
-  }
-  return drawn;
-}
-
-// Inlining lets the square roots and the division of one triangle overlap those of the next.
-[[gnu::flatten]] std::vector<RisingTriangle> described(const std::vector<Triangle>& triangles, Points points,
-                                                       Geometry geometry) {
-  std::vector<RisingTriangle> samples(triangles.size());
-  std::ranges::transform(triangles, samples.begin(),
-                         [&](const Triangle& one) { return rising(points, one, geometry); });
-  return samples;
-}
-
 }  // namespace
 
 std::optional<std::string> why_not_matchable(Points points) {
@@ -84,8 +57,9 @@ std::optional<std::string> why_not_matchable(Points points) {
   }
   for (int i = 0; i < points.count; ++i) {
     if (!point_at(points, i).allFinite()) return fmt::format("point {} is beyond the range of a float", i);
+    if (std::count(points.x, points.x + i, points.x[i]) == 0) continue;
     for (int earlier = 0; earlier < i; ++earlier) {
-      if (points.x[i] != points.x[earlier] || point_at(points, i) != point_at(points, earlier)) continue;
+      if (point_at(points, i) != point_at(points, earlier)) continue;
       return fmt::format(
           "points {} and {} (counted from 0) are the same, so no match can tell them apart; remove the "
           "repeated point",
@@ -113,18 +87,38 @@ Plan plan_match(Points a, Points b, const Options& options) {
             .second = scaled_by_two_to(exponent, swapped ? a : b),
             .swapped = swapped,
             .geometry = options.geometry,
-            .method = options.method};
+            .method = options.method,
+            .seed = options.seed};
 
   const int usual = std::max(kFewestTriangles, kTrianglesPerPoint * plan.rows());
-  const int triangles = std::min(options.triangles > 0 ? options.triangles : usual, triangle_count(plan.rows()));
+  plan.samples = std::min(options.triangles > 0 ? options.triangles : usual, triangle_count(plan.rows()));
   plan.similar = std::clamp(kOrders * triangle_count(plan.columns()) / kSimilarOneIn, 1, options.similar);
-  if (std::int64_t{triangles} * plan.similar > kMostEntries) {
+  if (std::int64_t{plan.samples} * plan.similar > kMostEntries) {
     throw InputError(fmt::format("{} with {} similar ones each make a tensor of over {} entries; ask for fewer",
-                                 counted(triangles, "triangle"), with_commas(plan.similar), with_commas(kMostEntries)));
+                                 counted(plan.samples, "triangle"), with_commas(plan.similar),
+                                 with_commas(kMostEntries)));
   }
-  Random random(options.seed);
-  plan.samples = described(draw_triangles(plan.rows(), triangles, random), plan.first.view(), plan.geometry);
   return plan;
+}
+
+std::vector<Triangle> draw_samples(const Plan& plan) {
+  const int points = plan.rows();
+  Random random(plan.seed);
+  std::vector<Triangle> drawn(plan.samples);
+  std::vector<bool> taken(triangle_count(points));
+  for (auto next = drawn.begin(); next != drawn.end();) {
+    const auto draw = [&] { return static_cast<int>(random.below(points)); };
+    const int a = draw();
+    const int b = draw();
+    const int c = draw();
+    const int low = std::min(std::min(a, b), c);
+    const int high = std::max(std::max(a, b), c);
+    const int middle = a + b + c - low - high;
+    if (low == middle || middle == high || taken[triangle_number(low, middle, high)]) continue;
+    taken[triangle_number(low, middle, high)] = true;
+    *next++ = {{low, middle, high}};
+  }
+  return drawn;
 }
 
 }  // namespace apod::matching

@@ -1,5 +1,5 @@
 /// @file
-/// The first step of a match: the two sets are checked, and triangles are drawn from the smaller.
+/// The first steps of a match: the two sets are checked, and triangles are drawn from the smaller.
 #pragma once
 
 #include <cstdint>
@@ -41,13 +41,15 @@ struct Plan {
   bool swapped = false;  ///< The caller's first set is the larger.
   Geometry geometry = Geometry::kSimilar2d;
   Method method = Method::kRrwhm;
-  std::vector<RisingTriangle> samples;  ///< Of the first set, all different.
+  int samples = 0;  ///< How many triangles to draw from the first set.
   int similar = 0;
+  std::uint64_t seed = 1;
 
+  SetPair sets() const { return {first.view(), second.view(), geometry}; }
   int rows() const { return first.size(); }
   int columns() const { return second.size(); }
   int candidates() const { return rows() * columns(); }
-  int entries() const { return static_cast<int>(samples.size()) * similar; }
+  int entries() const { return samples * similar; }
 };
 
 /// The fault, if the set has under 3 or over kMostPoints points, one that is not finite, two that are the same, or all
@@ -59,5 +61,8 @@ void check_matchable(Points points, const std::string& name);
 
 /// Both sets are in host memory. @throws InputError as check_matchable does, or if the options are out of range.
 Plan plan_match(Points a, Points b, const Options& options = {});
+
+/// Triangles of the first set, all different, and the same on every call. A GPU has other work to do meanwhile.
+std::vector<Triangle> draw_samples(const Plan& plan);
 
 }  // namespace apod::matching

@@ -15,6 +15,13 @@ enum class Geometry {
   kRigid3d,    ///< Rotation and translation. A shape is the lengths of the sides.
 };
 
+/// The two sets of a match, both in host memory or both in device memory.
+struct SetPair {
+  Points first;
+  Points second;
+  Geometry geometry;
+};
+
 /// Three different points of one set, in order.
 struct Triangle {
   int corner[3];

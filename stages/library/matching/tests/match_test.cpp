@@ -48,13 +48,14 @@ TEST(Affinity, HoldsTheMostSimilarOfAllOrderedTriangles) {
         plan_for(random_landmarks(random, {.shared = 6, .only_in_b = 4, .geometry = geometry}), {geometry});
     const HostTensor tensor = build_tensor(plan);
     const int n = plan.columns();
-    for (int sample = 0; sample < std::ssize(plan.samples); ++sample) {
+    const std::vector<Triangle> samples = draw_samples(plan);
+    for (int sample = 0; sample < plan.samples; ++sample) {
+      const Shape shape = shape_of(plan.first.view(), samples[sample], geometry);
       std::vector<double> all;
       for (int i = 0; i < n * n * n; ++i) {
         const int p = i % n, q = i / n % n, r = i / n / n;
         if (p == q || q == r || r == p) continue;
-        all.push_back(
-            distance_between(plan.samples[sample].shape, shape_of(plan.second.view(), {{p, q, r}}, geometry)));
+        all.push_back(distance_between(shape, shape_of(plan.second.view(), {{p, q, r}}, geometry)));
       }
       std::sort(all.begin(), all.end());
       for (int rank = 0; rank < plan.similar; ++rank) {

@@ -3,7 +3,6 @@
 
 #include "stages/library/matching/tuned/catalogue.cuh"
 #include "stages/library/matching/tuned/grid.cuh"
-#include "stages/library/matching/tuned/transfer.hpp"
 
 namespace apod::tuned {
 namespace {
@@ -23,7 +22,7 @@ __global__ void describe_triangles(Points points, matching::Geometry geometry, C
   const int number = thread_number();
   if (number >= all.count) return;
   const auto [triangle, shape] = matching::rising(points, triangle_numbered(number), geometry);
-  described[number] = {shape, Corners::of(triangle.corner[0], triangle.corner[1], triangle.corner[2])};
+  described[number] = {shape, Corners::of(triangle)};
   arrivals[number] = atomicAdd(counts + all.cell_of(shape), 1);
 }
 
@@ -39,16 +38,9 @@ float diagonal_of(const PointSet& set) {
   return std::hypot(width(set.x), width(set.y), width(set.z));
 }
 
-Points upload_points(const PointSet& set, Context& context) {
-  std::vector<float> axes;
-  for (const std::vector<float>* axis : {&set.x, &set.y, &set.z}) axes.insert(axes.end(), axis->begin(), axis->end());
-  const float* x = to_scratch(axes, context);
-  return {x, x + set.size(), x + 2 * set.size(), set.size()};
-}
-
 }  // namespace
 
-Catalogue catalogue_of(const PointSet& set, matching::Geometry geometry, Context& context) {
+Catalogue catalogue_of(const PointSet& set, Points points, matching::Geometry geometry, Context& context) {
   // Strips are four times as wide as cells, which makes a search's runs long, and there are two triangles to a cell.
   const int count = matching::triangle_count(set.size());
   const int strips = static_cast<int>(std::sqrt(count / 8)) + 1;
@@ -61,8 +53,7 @@ Catalogue catalogue_of(const PointSet& set, matching::Geometry geometry, Context
   auto* described = context.scratch<Catalogued>(count);
   int* arrivals = context.scratch<int>(count);
   cuda::check(cudaMemsetAsync(starts, 0, (strips * cells + 1) * sizeof(int), context.stream()));
-  launch_for_each(count, context, describe_triangles, upload_points(set, context), geometry, all, described, arrivals,
-                  starts);
+  launch_for_each(count, context, describe_triangles, points, geometry, all, described, arrivals, starts);
   context.exclusive_scan(starts, starts, strips * cells + 1);
   launch_for_each(count, context, file_triangles, described, arrivals, all, filed);
   return all;

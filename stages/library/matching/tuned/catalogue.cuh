@@ -67,7 +67,7 @@ class Window {
   int middle_;
 };
 
-/// In the context's scratch memory.
-Catalogue catalogue_of(const PointSet& set, matching::Geometry geometry, Context& context);
+/// In the context's scratch memory. `points` is the set in device memory.
+Catalogue catalogue_of(const PointSet& set, Points points, matching::Geometry geometry, Context& context);
 
 }  // namespace apod::tuned

@@ -15,9 +15,6 @@ enum class ContractionForm { kGather, kAtomic };
 matching::Scores walk(const SampledTensor& tensor, matching::Method method, ContractionForm form, Context& context);
 
 /// A whole match. It takes scratch memory, which the caller may release afterwards.
-inline matching::Match match(const matching::Plan& plan, Context& context,
-                             ContractionForm form = ContractionForm::kGather) {
-  return matching::conclude(plan, walk(build_tensor(plan, context), plan.method, form, context));
-}
+matching::Match match(const matching::Plan& plan, Context& context, ContractionForm form = ContractionForm::kGather);
 
 }  // namespace apod::tuned

@@ -1,8 +1,7 @@
 // The walk between contractions. Sinkhorn's method makes 40 passes over the table of scores that each need the last, so
 // the table stays in registers: a warp holds a few whole rows. A row's sum then takes only shuffles, and the time goes
 // to the columns' sums, which cross warps and, beyond 64 rows, blocks.
-#include <cooperative_groups.h>
-
+#include <cuda/atomic>
 #include <optional>
 
 #include "stages/library/matching/tuned/grid.cuh"
@@ -23,11 +22,20 @@ struct Progress {
   bool ended;
 };
 
+// A block's part of a column's result. Both halves travel together, so whoever sees the turn has the value.
+struct alignas(8) Part {
+  float value;
+  unsigned turn;  // counted from 1 throughout a walk
+};
+
+constexpr int kExchangeParts = 2 * kMostWalkBlocks * kMostLines;
+constexpr int kMostTurnsOfRound = matching::kBalancings + 4;
+
 struct WalkState {
   float* x;
   float* y;  // `parts` tables, of which the first is left all zeros, for a scatter to add to
   Progress* progress;
-  float* exchange;  // [2][kMostWalkBlocks][kMostLines]
+  Part* exchange;  // [2][kMostWalkBlocks][kMostLines]
   int rows;
   int columns;
   int parts;
@@ -57,8 +65,8 @@ class Columns {
     float results[kWidth * kWarpSize];
   };
 
-  __device__ Columns(const WalkState& state, Room& room)
-      : room_(&room), exchange_(state.exchange), count_(state.columns) {}
+  __device__ Columns(const WalkState& state, int round, Room& room)
+      : room_(&room), exchange_(state.exchange), count_(state.columns), turn_(round * kMostTurnsOfRound) {}
 
   // Gives every warp `finish` of each column's result, and 0 beyond the last column. The whole grid must call it.
   template <class Combine, class Finish>
@@ -73,8 +81,8 @@ class Columns {
     if (column < count_) {
 #pragma unroll
       for (const auto& parts : by_warp) result = combine(result, parts[column]);
+      if (gridDim.x > 1) result = over_blocks(result, combine);
     }
-    if (gridDim.x > 1) result = over_blocks(result, combine);
     if (column < kWidth * kWarpSize) results[column] = column < count_ ? finish(result) : 0;
     __syncthreads();  // the results are written, and the lines have been read
 #pragma unroll
@@ -88,24 +96,34 @@ class Columns {
   }
 
  private:
-  // Two halves of the exchange take turns, so that a block may write the next while a slower one still reads this.
+  // Waiting for the parts themselves takes one trip to the L2 cache, where a barrier for the grid would add two. The
+  // halves of the exchange take turns, so that a block may write the next while a slower one still reads this.
   template <class Combine>
-  __device__ float over_blocks(float part, Combine combine) {
-    float* parts = exchange_ + turn_++ % 2 * kMostWalkBlocks * kMostLines + threadIdx.x;
-    if (threadIdx.x < count_) parts[blockIdx.x * kMostLines] = part;
-    cooperative_groups::this_grid().sync();  // every block's parts are written
-    float result = 0;
+  __device__ float over_blocks(float own, Combine combine) {
+    ++turn_;
+    const auto part_of = [&](int block) {
+      return ::cuda::atomic_ref<Part, ::cuda::thread_scope_device>(
+          exchange_[(turn_ % 2 * kMostWalkBlocks + block) * kMostLines + threadIdx.x]);
+    };
+    part_of(blockIdx.x).store({own, turn_}, ::cuda::memory_order_relaxed);
+    for (;;) {
+      Part parts[kMostWalkBlocks];
 #pragma unroll
-    for (int block = 0; block < kMostWalkBlocks; ++block) {
-      result = combine(result, threadIdx.x < count_ && block < gridDim.x ? __ldcg(parts + block * kMostLines) : 0);
+      for (int block = 0; block < kMostWalkBlocks; ++block) {
+        parts[block] = block < gridDim.x ? part_of(block).load(::cuda::memory_order_relaxed) : Part{0, turn_};
+      }
+      float result = 0;
+      bool all_are_in = true;
+#pragma unroll
+      for (const Part part : parts) result = combine(result, part.value), all_are_in &= part.turn == turn_;
+      if (all_are_in) return result;
     }
-    return result;
   }
 
   Room* room_;
-  float* exchange_;
+  Part* exchange_;
   int count_;
-  unsigned turn_ = 0;
+  unsigned turn_;
 };
 
 // Calls `visit(row, i, candidate)` for each of the calling thread's places in the table.
@@ -162,7 +180,7 @@ __global__ void __launch_bounds__(kWalkWarps* kWarpSize) take_step(WalkState sta
   const Progress before = *state.progress;
   if (before.ended) return;
   __shared__ typename Columns<kWidth>::Room room;
-  Columns<kWidth> columns(state, room);
+  Columns<kWidth> columns(state, before.rounds, room);
   Line<kWidth> y[kRowsOfWarp] = {};
   Line<kWidth> sums{};
   Line<kWidth> tops{};
@@ -207,11 +225,13 @@ __global__ void __launch_bounds__(kWalkWarps* kWarpSize) take_step(WalkState sta
 
 __global__ void start_walk(WalkState state) {
   if (thread_number() == 0) *state.progress = {};
+  if (thread_number() < kExchangeParts) state.exchange[thread_number()] = {};
   if (thread_number() >= state.rows * state.columns) return;
   state.x[thread_number()] = 1.0F / (state.rows * state.columns);
   state.y[thread_number()] = 0;
 }
 
+// The launch is cooperative because its blocks wait for one another.
 void queue_step(WalkState state, matching::Method method, Context& context) {
   constexpr int kNarrow = 2;
   const auto kernel = state.columns <= kNarrow * kWarpSize ? take_step<kNarrow> : take_step<kMostLines / kWarpSize>;
@@ -230,11 +250,11 @@ matching::Scores walk(const SampledTensor& tensor, matching::Method method, Cont
   const WalkState state{.x = context.scratch<float>(size),
                         .y = context.scratch<float>(parts * size),
                         .progress = context.scratch<Progress>(1),
-                        .exchange = context.scratch<float>(2 * kMostWalkBlocks * kMostLines),
+                        .exchange = context.scratch<Part>(kExchangeParts),
                         .rows = tensor.rows,
                         .columns = tensor.columns,
                         .parts = parts};
-  launch_for_each(size, context, start_walk, state);
+  launch_for_each(std::max(size, kExchangeParts), context, start_walk, state);
 
   // Asking how the walk stands leaves the card idle, and few walks end sooner than this. Steps after the end do
   // nothing.

@@ -21,6 +21,10 @@ struct Corners {
   unsigned bytes;
 
   APOD_HOST_DEVICE int at(int place) const { return static_cast<int>(bytes >> 8 * place & 0xff); }
+  APOD_HOST_DEVICE matching::Triangle triangle() const { return {{at(0), at(1), at(2)}}; }
+  APOD_HOST_DEVICE static Corners of(const matching::Triangle& triangle) {
+    return of(triangle.corner[0], triangle.corner[1], triangle.corner[2]);
+  }
   APOD_HOST_DEVICE static Corners of(int first, int second, int third) {
     return {static_cast<unsigned>(first | second << 8 | third << 16)};
   }
@@ -38,6 +42,7 @@ struct SampledTensor {
   int similar;
   int rows;
   int columns;
+  matching::SetPair sets;  ///< From which it was built.
 };
 
 /// What matching::build_tensor gives, in the context's scratch memory. Of equally similar triangles it may keep others.

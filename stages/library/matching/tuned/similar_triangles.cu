@@ -16,7 +16,6 @@ namespace apod::tuned {
 namespace {
 
 using matching::Geometry;
-using matching::RisingTriangle;
 using matching::Shape;
 
 constexpr int kTrianglesInFlight = 4;  // for each lane
@@ -108,13 +107,14 @@ __device__ Corners columns_in(LeastKeys::Key key) {
   return {columns};
 }
 
-// A block of one warp for each sample. The weights are left as distances, and their sum goes to `totals`.
+// A block of one warp for each sample. Its rows are put in rising order. The weights are left as distances, and their
+// sum goes to `totals`.
 __global__ void __launch_bounds__(kWarpSize)
-    find_similar(const RisingTriangle* samples, Catalogue all, Geometry geometry, int similar, Corners* rows,
-                 SampledTensor::Entry* entries, double* totals) {
+    find_similar(matching::SetPair sets, Catalogue all, int similar, Corners* rows, SampledTensor::Entry* entries,
+                 double* totals) {
   __shared__ LeastKeys::Room room;
-  const auto& [triangle, shape] = samples[blockIdx.x];
-  const bool found = find_most_similar(all, shape, geometry, similar, room);
+  const auto [triangle, shape] = matching::rising(sets.first, rows[blockIdx.x].triangle(), sets.geometry);
+  const bool found = find_most_similar(all, shape, sets.geometry, similar, room);
   double total = 0;
   for (int i = lane_number(); i < similar; i += kWarpSize) {
     const LeastKeys::Key key = found ? room.keys[i] : 0;
@@ -125,7 +125,7 @@ __global__ void __launch_bounds__(kWarpSize)
   total = over_warp(total);
   if (lane_number() > 0) return;
   totals[blockIdx.x] = total;
-  rows[blockIdx.x] = Corners::of(triangle.corner[0], triangle.corner[1], triangle.corner[2]);
+  rows[blockIdx.x] = Corners::of(triangle);
 }
 
 // Each block finds the mean for itself, which takes less time than another launch.
@@ -143,20 +143,36 @@ __global__ void __launch_bounds__(kWeighThreads)
   }
 }
 
+matching::SetPair upload_sets(const matching::Plan& plan, Context& context) {
+  std::vector<float> axes;
+  for (const PointSet* set : {&plan.first, &plan.second}) {
+    for (const auto* axis : {&set->x, &set->y, &set->z}) axes.insert(axes.end(), axis->begin(), axis->end());
+  }
+  const auto points_at = [](const float* x, int count) { return Points{x, x + count, x + 2 * count, count}; };
+  const float* first = to_scratch(axes, context);
+  return {points_at(first, plan.rows()), points_at(first + 3 * plan.rows(), plan.columns()), plan.geometry};
+}
+
+Corners* upload_samples(const matching::Plan& plan, Context& context) {
+  std::vector<Corners> rows;
+  rows.reserve(plan.samples);
+  for (const matching::Triangle& sample : draw_samples(plan)) rows.push_back(Corners::of(sample));
+  return to_scratch(rows, context);
+}
+
 }  // namespace
 
 SampledTensor build_tensor(const matching::Plan& plan, Context& context) {
-  const int samples = static_cast<int>(plan.samples.size());
-  const Catalogue all = catalogue_of(plan.second, plan.geometry, context);
-  auto* rows = context.scratch<Corners>(samples);
+  const matching::SetPair sets = upload_sets(plan, context);
+  const Catalogue all = catalogue_of(plan.second, sets.second, plan.geometry, context);
+  Corners* rows = upload_samples(plan, context);  // which the host draws while the card files the catalogue
   auto* entries = context.scratch<SampledTensor::Entry>(plan.entries());
-  double* totals = context.scratch<double>(samples);
-  find_similar<<<samples, kWarpSize, 0, context.stream()>>>(to_scratch(plan.samples, context), all, plan.geometry,
-                                                            plan.similar, rows, entries, totals);
+  double* totals = context.scratch<double>(plan.samples);
+  find_similar<<<plan.samples, kWarpSize, 0, context.stream()>>>(sets, all, plan.similar, rows, entries, totals);
   weigh_distances<<<2 * cuda::attribute(cudaDevAttrMultiProcessorCount), kWeighThreads, 0, context.stream()>>>(
-      totals, samples, entries, plan.entries());
+      totals, plan.samples, entries, plan.entries());
   cuda::check(cudaGetLastError(), "launching the search for similar triangles");
-  return {rows, entries, samples, plan.similar, plan.rows(), plan.columns()};
+  return {rows, entries, plan.samples, plan.similar, plan.rows(), plan.columns(), sets};
 }
 
 }  // namespace apod::tuned

@@ -2,7 +2,7 @@
 
 #include "stages/library/filters/downsample.hpp"
 #include "stages/library/registration/icp/rules.hpp"
-#include "stages/library/registration/scans/quantile.hpp"
+#include "stages/library/spatial/quantile.hpp"
 
 namespace apod {
 

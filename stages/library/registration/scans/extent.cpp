@@ -5,7 +5,7 @@
 #include "common/base/parallel.hpp"
 #include "stages/library/filters/downsample.hpp"
 #include "stages/library/filters/sorted_points.hpp"
-#include "stages/library/registration/scans/quantile.hpp"
+#include "stages/library/spatial/quantile.hpp"
 
 namespace apod {
 namespace {

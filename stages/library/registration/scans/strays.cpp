@@ -1,6 +1,6 @@
 #include "stages/library/registration/scans/strays.hpp"
 
-#include "stages/library/registration/scans/quantile.hpp"
+#include "stages/library/spatial/quantile.hpp"
 
 namespace apod {
 

@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "stages/library/filters/downsample.hpp"
-#include "stages/library/registration/scans/quantile.hpp"
+#include "stages/library/spatial/quantile.hpp"
 
 namespace apod {
 namespace {

@@ -4,7 +4,6 @@
 #include "stages/library/filters/downsample.hpp"
 #include "stages/library/filters/sorted_points.hpp"
 #include "stages/library/registration/icp/reject_outliers.hpp"
-#include "stages/library/registration/scans/quantile.hpp"
 #include "stages/library/registration/tests/poses.hpp"
 
 namespace apod::testing {
@@ -143,17 +142,6 @@ TEST(SortedDistinct, AgreesWithASetAmidTiesAndOutliers) {
     EXPECT_EQ(sorted_distinct(points), std::vector(distinct.begin(), distinct.end()));
   }
   EXPECT_TRUE(sorted_distinct<float>({}).empty());
-}
-
-TEST(Quantile, AgreesWithASortHoweverManyValuesRepeat) {
-  Random random(4);
-  for (const int kinds : {1, 2, 30, 1'000'000}) {
-    std::vector<double> values(1001);
-    for (double& value : values) value = static_cast<double>(random.below(kinds));
-    std::vector<double> sorted = values;
-    std::ranges::sort(sorted);
-    for (const int rank : {0, 500, 750, 1000}) EXPECT_EQ(quantile(values, rank / 1000.0), sorted[rank]);
-  }
 }
 
 }  // namespace

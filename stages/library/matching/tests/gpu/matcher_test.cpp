@@ -162,7 +162,7 @@ TEST(GpuMatcher, ContractsInBothFormsAndTheGatherRepeatsItsBits) {
 TEST(GpuMatcher, WalksAsTheCpuDoes) {
   APOD_SKIP_WITHOUT_GPU();
   for (Plan& plan : plans_of_many_sizes()) {
-    if (plan.samples.size() < 1000) continue;  // with so little support, rounding breaks the ties
+    if (plan.samples < 1000) continue;  // with so little support, rounding breaks the ties
     cuda::DeviceContext context;
     const tuned::SampledTensor tensor = tuned::build_tensor(plan, context);
     const HostTensor host = unpacked(tensor, context);

@@ -9,20 +9,20 @@
 
 namespace apod {
 
-/// The value that `share` of the others lie below, or 0 if there are none. It reorders them.
-inline double quantile(std::vector<double>& values, double share) {
-  if (values.empty()) return 0;
-  const auto place = values.begin() + std::lround(share * static_cast<double>(values.size() - 1));
+/// The value that `rank` of the others lie below. It reorders them.
+template <class T>
+T value_of_rank(std::vector<T>& values, std::ptrdiff_t rank) {
+  const auto place = values.begin() + rank;
   // Quickselect with no branch on the values, which is twice as fast. It hands over once it makes little headway.
   constexpr int kFew = 64;
   auto first = values.begin(), end = values.end();
   for (int setbacks = 0; end - first > kFew && setbacks < 4;) {
     const auto count = end - first;
-    const double a = first[count / 4], b = first[count / 2], c = first[count - count / 4];
-    const double pivot = std::max(std::min(a, b), std::min(std::max(a, b), c));
+    const T a = first[count / 4], b = first[count / 2], c = first[count - count / 4];
+    const T pivot = std::max(std::min(a, b), std::min(std::max(a, b), c));
     auto middle = first;
     for (auto next = first; next != end; ++next) {
-      const double value = *next;
+      const T value = *next;
       *next = *middle;
       *middle = value;
       middle += value < pivot ? 1 : 0;
@@ -32,6 +32,11 @@ inline double quantile(std::vector<double>& values, double share) {
   }
   std::nth_element(first, place, end);
   return *place;
+}
+
+/// The value that `share` of the others lie below, or 0 if there are none. It reorders them.
+inline double quantile(std::vector<double>& values, double share) {
+  return values.empty() ? 0 : value_of_rank(values, std::lround(share * static_cast<double>(values.size() - 1)));
 }
 
 /// The median of one property of some items.
