@@ -9,6 +9,7 @@
 #include <apod/grids.hpp>
 #include <cstddef>
 
+#include "common/cuda/resources.hpp"
 #include "stages/library/spatial/tuned/prefetch.cuh"
 
 namespace apod::tuned::strips {
@@ -18,13 +19,22 @@ constexpr int kQuad = 4;
 constexpr int kLines = 2;  // in each turn of the loop: a weight is fetched once for both
 constexpr int kAhead = 4;  // lines between a prefetch and its use
 
-/// Strips are numbered across a grid and then through the batch, so no lane idles at an edge. A block's strips all
-/// cover the same band of rows.
+/// How a grid's rows are divided into bands.
+struct Cut {
+  unsigned bands;
+  int band_rows;
+
+  static Cut of(int rows, int band_rows) { return {(rows - 1U) / band_rows + 1, band_rows}; }
+};
+
+/// Strips are numbered across a grid and then through the batch, so no lane idles at an edge. A block takes one band of
+/// a group of kThreads strips. The last groups' bands are half as tall, so that the card empties evenly.
 struct Layout {
   unsigned quads;
   unsigned strips;
-  unsigned bands;
-  int band_rows;
+  unsigned early_groups;
+  Cut early;
+  Cut late;
 };
 
 /// The cells of kLines lines that a strip needs. Those beyond the border are never loaded, and so stay 0.
@@ -79,12 +89,16 @@ template <int kSize>
 __global__ void __launch_bounds__(kThreads, resident_blocks(kSize))
     sweep(Grids grids, const __grid_constant__ Filter filter, float* smoothed, Layout layout) {
   constexpr int kReach = kSize / 2;
-  const unsigned strip = blockIdx.x / layout.bands * kThreads + threadIdx.x;
+  const unsigned early_blocks = layout.early_groups * layout.early.bands;
+  const bool is_early = blockIdx.x < early_blocks;
+  const Cut cut = is_early ? layout.early : layout.late;
+  const unsigned block = is_early ? blockIdx.x : blockIdx.x - early_blocks;
+  const unsigned strip = ((is_early ? 0 : layout.early_groups) + block / cut.bands) * kThreads + threadIdx.x;
   if (strip >= layout.strips) return;
   const unsigned grid = strip / layout.quads;
   const int left = (strip - grid * layout.quads) * kQuad;
-  const int top = blockIdx.x % layout.bands * layout.band_rows;
-  const int bottom = top + min(layout.band_rows, grids.rows - top);
+  const int top = block % cut.bands * cut.band_rows;
+  const int bottom = top + min(cut.band_rows, grids.rows - top);
   const int last = min(bottom + kReach, grids.rows);
   // An odd number of lines starts with one more. If that lies above the grid, the cells' first zeros stand for it.
   const int first = last - (last - max(top - kReach, 0) + 1) / kLines * kLines;
@@ -141,9 +155,14 @@ template <int kSize>
 void launch(Grids grids, const Filter& filter, float* smoothed, cudaStream_t stream) {
   const unsigned quads = grids.columns / kQuad;
   const unsigned strips = quads * grids.count;
-  const int band_rows = rows_in_a_band(grids.rows, strips, kSize);
-  const Layout layout{quads, strips, (grids.rows - 1U) / band_rows + 1, band_rows};
-  sweep<kSize><<<((strips - 1) / kThreads + 1) * layout.bands, kThreads, 0, stream>>>(grids, filter, smoothed, layout);
+  const unsigned groups = (strips - 1) / kThreads + 1;
+  const Cut early = Cut::of(grids.rows, rows_in_a_band(grids.rows, strips, kSize));
+  const Cut late = Cut::of(grids.rows, early.band_rows - early.band_rows / 2);
+  const unsigned last_blocks = cuda::attribute(cudaDevAttrMultiProcessorCount) * 5 / 2;
+  const unsigned late_groups = std::min(last_blocks / early.bands, groups / 8);
+  const Layout layout{quads, strips, groups - late_groups, early, late};
+  const unsigned blocks = layout.early_groups * early.bands + late_groups * late.bands;
+  sweep<kSize><<<blocks, kThreads, 0, stream>>>(grids, filter, smoothed, layout);
 }
 
 }  // namespace apod::tuned::strips
