@@ -11,6 +11,7 @@
 #include "common/cuda/resources.hpp"
 #include "stages/library/matching/tuned/listed_tensor.cuh"
 #include "stages/library/reductions/tuned/lane_sums.cuh"
+#include "stages/library/spatial/tuned/warp.cuh"
 
 namespace apod::tuned {
 namespace {
@@ -68,7 +69,7 @@ class Run {
 
 // The sum of the values from the last lane that `restarts`, up to this one. The whole warp must call it.
 __device__ float sum_since_restart(float value, unsigned restarts) {
-  const int lane = threadIdx.x % kWarpSize;
+  const int lane = lane_number();
   const int first = kWarpSize - 1 - __clz((restarts | 1) & kAllLanes >> (kWarpSize - 1 - lane));
   for (int distance = 1; distance < kWarpSize; distance *= 2) {
     const float earlier = __shfl_up_sync(kAllLanes, value, distance);
@@ -82,7 +83,7 @@ __device__ float carried_in(float tail, bool has_mark) {
   __shared__ float warp_tails[kWarpSize];
   __shared__ bool warp_has_mark[kWarpSize];
   static_assert(kGatherThreads == kWarpSize * kWarpSize);
-  const int lane = threadIdx.x % kWarpSize;
+  const int lane = lane_number();
   const int warp = threadIdx.x / kWarpSize;
   const unsigned marks = __ballot_sync(kAllLanes, has_mark);
   const float in_warp = sum_since_restart(tail, marks);

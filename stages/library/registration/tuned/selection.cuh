@@ -4,6 +4,7 @@
 #pragma once
 
 #include "stages/library/registration/tuned/last_block.cuh"
+#include "stages/library/spatial/tuned/warp.cuh"
 
 namespace apod::tuned {
 
@@ -23,19 +24,14 @@ struct Selection {
 };
 
 /// The sum of `value` over the block's earlier threads.
-__device__ inline unsigned sum_before(unsigned value) {
-  __shared__ unsigned of_warps[kSelectionThreads / 32];
-  const int lane = threadIdx.x % 32;
-  const int warp = threadIdx.x / 32;
-  unsigned sum = value;
-  for (int step = 1; step < 32; step *= 2) {
-    const unsigned earlier = __shfl_up_sync(0xffffffff, sum, step);
-    if (lane >= step) sum += earlier;
-  }
-  if (lane == 31) of_warps[warp] = sum;
+__device__ inline unsigned sum_before_in_block(int value) {
+  __shared__ int of_warps[kSelectionThreads / kWarpSize];
+  const int warp = threadIdx.x / kWarpSize;
+  int sum = sum_before(value);
+  if (lane_number() == kWarpSize - 1) of_warps[warp] = sum + value;
   __syncthreads();  // every warp's total is written
   for (int i = 0; i < warp; ++i) sum += of_warps[i];
-  return sum - value;
+  return sum;
 }
 
 /// The body of a kernel of kSelectionThreads threads a block, launched for each round in turn. 1 <= k <= count.
@@ -62,7 +58,7 @@ __device__ inline void select_digit(const float* values, int count, int k, int r
   unsigned mine[kEach];
   unsigned total = 0;
   for (int i = 0; i < kEach; ++i) total += mine[i] = atomicExch(&selection.counts[threadIdx.x * kEach + i], 0);
-  unsigned before = sum_before(total);
+  unsigned before = sum_before_in_block(total);
   for (int i = 0; i < kEach; ++i) {
     if (before < rank && rank <= before + mine[i]) {
       selection.bits = bits_so_far * kDigits + threadIdx.x * kEach + i;

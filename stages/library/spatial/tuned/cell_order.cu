@@ -2,7 +2,7 @@
 
 #include "common/cuda/resources.hpp"
 #include "stages/library/spatial/tuned/cell_order.hpp"
-#include "stages/library/spatial/tuned/lanes.hpp"
+#include "stages/library/spatial/tuned/warp.cuh"
 
 namespace apod::tuned {
 namespace {
@@ -103,7 +103,7 @@ __global__ void __launch_bounds__(kGridSamples) fit_to_sample(Points points, Cel
   sort_samples(mine, sorted);
 
   const int axis = threadIdx.x / kWarpSize;
-  const int lane = threadIdx.x % kWarpSize;
+  const int lane = lane_number();
   if (axis < 3) {
     const float length = typical_length(sorted[axis], lane);
     if (lane == 0) typical[axis] = length;

@@ -14,9 +14,9 @@
 #include <cmath>
 #include <cstdint>
 
-#include "stages/library/spatial/tuned/lanes.hpp"
 #include "stages/library/spatial/tuned/measuring.cuh"
 #include "stages/library/spatial/tuned/mma.cuh"
+#include "stages/library/spatial/tuned/warp.cuh"
 
 namespace apod::tuned::screening {
 
@@ -107,22 +107,14 @@ __device__ inline Channels target_channels(float3 target, bool exists) {
   return {{axis(target.x), axis(target.y), axis(target.z), four_channels(high, middle, length2, 0)}};
 }
 
-template <class Combine>
-__device__ float across_warp(float value, Combine combine) {
-  for (int step = 1; step < kWarpSize; step *= 2) value = combine(value, __shfl_xor_sync(kAllLanes, value, step));
-  return value;
-}
-
 /// A block fits a frame to a group of queries, and writes their rows. Rows past the last query repeat it.
 /// It also clears a later kernel's counter, which saves a launch.
 __global__ void __launch_bounds__(kGroupQueries)
     frame_groups(Queries queries, Points targets, Frame* frames, Channels* rows, int* unsettled_count) {
   __shared__ float radii[kGroupQueries / kWarpSize];
-  const auto spread = [](int count) {
-    return static_cast<int>(std::int64_t{count} * (threadIdx.x % kWarpSize) / kWarpSize);
-  };
-  const auto mean = [](float value) { return across_warp(value / kWarpSize, [](float a, float b) { return a + b; }); };
-  const auto largest = [](float value) { return across_warp(value, [](float a, float b) { return fmaxf(a, b); }); };
+  const auto spread = [](int count) { return static_cast<int>(std::int64_t{count} * lane_number() / kWarpSize); };
+  const auto mean = [](float value) { return over_warp(value / kWarpSize); };
+  const auto largest = [](float value) { return over_warp(value, Larger{}); };
   const int first = blockIdx.x * kGroupQueries;
   const int count = min(kGroupQueries, queries.points.count - first);
   const float3 sample = queries[first + spread(count)];
@@ -134,11 +126,11 @@ __global__ void __launch_bounds__(kGroupQueries)
 
   const float3 query = queries[first + min(static_cast<int>(threadIdx.x), count - 1)];
   const float warp_radius = largest(away(query.x, query.y, query.z));
-  if (threadIdx.x % kWarpSize == 0) radii[threadIdx.x / kWarpSize] = warp_radius;
+  if (lane_number() == 0) radii[threadIdx.x / kWarpSize] = warp_radius;
   const int target = spread(targets.count);
   const float to_a_target = -largest(-away(targets.x[target], targets.y[target], targets.z[target]));
   __syncthreads();  // every warp's radius is there before anyone reads them
-  const float reach = 2 * largest(radii[threadIdx.x % kWarpSize]) + to_a_target;
+  const float reach = 2 * largest(radii[lane_number()]) + to_a_target;
   frame.scale = ldexpf(1, 6 - ilogbf(fmaxf(reach, 0x1p-50f)));
 
   if (blockIdx.x == 0 && threadIdx.x == 0) *unsettled_count = 0;
@@ -149,7 +141,7 @@ __global__ void __launch_bounds__(kGroupQueries)
 /// Lowers each of this lane's rows' least score over its run of the tile.
 __device__ __forceinline__ void score_tile(const uint4 (&rows)[kRowTiles], const Channels* tile,
                                            int (&least)[kRowTiles][2]) {
-  const int lane = threadIdx.x % kWarpSize;
+  const int lane = lane_number();
 #pragma unroll 8
   for (int column = 0; column < kTile; column += 8) {
     const uint2 targets = tile[column + lane / 4].by_lane[lane % 4];
@@ -179,7 +171,7 @@ __device__ inline void join_quad(Screened& found) {
 __global__ void __launch_bounds__(kThreads, 2) screen(const Channels* all_rows, const Frame* frames, int query_count,
                                                       Points targets, Slices slices, Screened* screened) {
   __shared__ Channels tiles[2][kTile];
-  const int lane = threadIdx.x % kWarpSize;
+  const int lane = lane_number();
   const Frame frame = frames[blockIdx.x];
   const std::size_t first_row =
       std::size_t{blockIdx.x} * kGroupQueries + threadIdx.x / kWarpSize * kRowTiles * 16 + lane / 4;

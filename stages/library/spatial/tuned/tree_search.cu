@@ -8,6 +8,7 @@
 #include "common/cuda/resources.hpp"
 #include "stages/library/spatial/tuned/cell_order.hpp"
 #include "stages/library/spatial/tuned/tree.cuh"
+#include "stages/library/spatial/tuned/warp.cuh"
 #include "stages/library/spatial/tuned/warp_search.cuh"
 
 namespace apod::tuned {
@@ -84,7 +85,7 @@ __global__ void __launch_bounds__(kSearchThreads) few_by_thread(Batch batch) {
     for (int i = 0; i < Capacity; ++i) rows[threadIdx.x][i] = {few.distance2[i], few.slot[i]};
   }
   __syncwarp();  // a warp writes out only its own rows
-  const int lane = threadIdx.x % kWarpSize;
+  const int lane = lane_number();
   const int row_count = min(kWarpSize, batch.queries.count - (turn - lane));
   for (int i = lane; i < row_count * batch.k; i += kWarpSize) {
     const int row = threadIdx.x - lane + i / batch.k;

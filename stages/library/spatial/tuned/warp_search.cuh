@@ -3,8 +3,8 @@
 /// every call, with the same query.
 #pragma once
 
-#include "stages/library/spatial/tuned/lanes.hpp"
 #include "stages/library/spatial/tuned/tree.cuh"
+#include "stages/library/spatial/tuned/warp.cuh"
 
 namespace apod::tuned {
 
@@ -35,11 +35,11 @@ class ClosestMany {
   __device__ void finish() {
     if (count_ > k_) keep_best();
     const int size = 1 << (32 - __clz(k_ - 1));
-    for (int i = count_ + lane(); i < size; i += kWarpSize) pool_[i] = {INFINITY, -1};
+    for (int i = count_ + lane_number(); i < size; i += kWarpSize) pool_[i] = {INFINITY, -1};
     for (int run = 2; run <= size; run *= 2) {
       for (int stride = run / 2; stride > 0; stride /= 2) {
         __syncwarp();  // the bitonic network's last round is written
-        for (int pair = lane(); pair < size / 2; pair += kWarpSize) {
+        for (int pair = lane_number(); pair < size / 2; pair += kWarpSize) {
           const int i = 2 * pair - (pair & (stride - 1));
           const Candidate first = pool_[i];
           const Candidate second = pool_[i + stride];
@@ -57,23 +57,19 @@ class ClosestMany {
   __device__ Candidate operator[](int rank) const { return pool_[rank]; }
 
  private:
-  __device__ static int lane() { return threadIdx.x % kWarpSize; }
-  __device__ static int lanes_before(unsigned lanes) { return __popc(lanes & ((1u << lane()) - 1)); }
-
   __device__ void append(bool wanted, Candidate candidate) {
     const unsigned lanes = __ballot_sync(kAllLanes, wanted);
-    if (wanted) pool_[count_ + lanes_before(lanes)] = candidate;
+    if (wanted) pool_[count_ + count_before(lanes)] = candidate;
     count_ += __popc(lanes);
   }
 
   __device__ int count_below(float distance2) const {
     int below = 0;
-    for (int i = lane(); i < count_; i += kWarpSize) below += pool_[i].distance2 < distance2;
+    for (int i = lane_number(); i < count_; i += kWarpSize) below += pool_[i].distance2 < distance2;
 #if __CUDA_ARCH__ >= 800
     return __reduce_add_sync(kAllLanes, below);
 #else
-    for (int stride = 1; stride < kWarpSize; stride *= 2) below += __shfl_xor_sync(kAllLanes, below, stride);
-    return below;
+    return over_warp(below);
 #endif
   }
 
@@ -101,20 +97,17 @@ class ClosestMany {
     float furthest = 0;
     count_ = 0;
     for (int first = 0; first < old_count; first += kWarpSize) {
-      const Candidate candidate = first + lane() < old_count ? pool_[first + lane()] : Candidate{NAN, -1};
+      const Candidate candidate = first + lane_number() < old_count ? pool_[first + lane_number()] : Candidate{NAN, -1};
       __syncwarp();  // these 32 are read before any is overwritten
       const unsigned ties = __ballot_sync(kAllLanes, candidate.distance2 == bound_);
       const bool kept =
-          candidate.distance2 < bound_ || (candidate.distance2 == bound_ && lanes_before(ties) < ties_wanted);
+          candidate.distance2 < bound_ || (candidate.distance2 == bound_ && count_before(ties) < ties_wanted);
       append(kept, candidate);
       if (kept) furthest = fmaxf(furthest, candidate.distance2);
       ties_wanted -= __popc(ties);
     }
-    for (int stride = 1; stride < kWarpSize; stride *= 2) {
-      furthest = fmaxf(furthest, __shfl_xor_sync(kAllLanes, furthest, stride));
-    }
     __syncwarp();  // the pool is settled before anything is appended
-    bound_ = furthest;
+    bound_ = over_warp(furthest, Larger{});
     limit_ = 2 * k_;
   }
 
@@ -138,7 +131,7 @@ struct alignas(16) Subtree {
 template <class Collector>
 __device__ void walk_as_warp(const Tree& tree, float3 query, Subtree* stack, Collector& collector) {
   constexpr int kLargestScanned = 2 * kWarpSize;
-  const int lane = threadIdx.x % kWarpSize;
+  const int lane = lane_number();
   Subtree at{__ldg(tree.root), 0, tree.count, 0};
   for (int height = 0;;) {
     if (at.distance2 < collector.bound()) {
