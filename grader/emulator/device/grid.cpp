@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "common/base/text.hpp"
+#include "grader/emulator/device/counts/cooperation.hpp"
 #include "grader/emulator/progress.hpp"
 
 namespace apod::emulator {
@@ -192,6 +193,7 @@ void Grid::publish() {
   report.count(place_, "threads", static_cast<double>(blocks_) * block_threads());
   report.raise("max_block_threads", block_threads());
   counter_.publish(sites_, report);
+  publish_cooperation(*this, report);
   if (report.is_detailed) {
     const auto extents = [](dim3 size) { return std::array{size.x, size.y, size.z}; };
     report.add_launch({kernel_.name,

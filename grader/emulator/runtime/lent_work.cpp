@@ -63,6 +63,7 @@ void run_lent_work(const Origin& origin, const std::vector<LentArray>& arrays, c
     const std::uintptr_t base = region_at(array.start)->base;
     const std::size_t offset = reinterpret_cast<std::uintptr_t>(array.start) - base;
     touches.push_back({base, array.is_output ? Use::write : Use::read, offset, offset + array.bytes});
+    if (array.is_output) state.report.count(0, "library_store_bytes", static_cast<double>(array.bytes));
   }
   compute();
   hazards().record(position, origin, std::move(touches));

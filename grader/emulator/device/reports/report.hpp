@@ -47,7 +47,7 @@ class Report {
   /// Adds to a total, and to a line's count unless `place` is 0.
   void count(CodeAddress place, const std::string& name, double amount);
 
-  /// Adds one array's share, which lines do not show.
+  /// Adds a part of another count, such as one array's share. Lines do not show it.
   void count_share(CodeAddress place, const std::string& name, double amount);
 
   void add_launch(LaunchCounts launch, CodeAddress place);

@@ -15,6 +15,11 @@
 namespace apod::emulator {
 namespace {
 
+bool is_in_library(std::string_view file) {
+  constexpr std::array kFolders = {"share/apod/", "kit/apod/", "/include/c++/", "usr/include/", "/emulated-libraries/"};
+  return std::ranges::any_of(kFolders, [&](const char* folder) { return file.find(folder) != std::string_view::npos; });
+}
+
 // "/@/nearest.cu:12 (discriminator 3)" gives nearest.cu and 12. A library's header gives nothing.
 SourceLine parse_frame(std::string_view frame) {
   constexpr std::string_view kMappedPrefix = "/@/";
@@ -24,10 +29,7 @@ SourceLine parse_frame(std::string_view frame) {
   const std::size_t start = prefix == std::string_view::npos ? 0 : prefix + kMappedPrefix.size();
   SourceLine where{.file = std::string(frame.substr(start, colon - start))};
   std::from_chars(frame.data() + colon + 1, frame.data() + frame.size(), where.line);
-  for (const char* library : {"share/apod/", "kit/apod/", "/include/c++/", "usr/include/", "/emulated-libraries/"}) {
-    if (where.file.find(library) != std::string::npos) return {};
-  }
-  return where.line > 0 ? where : SourceLine{};
+  return where.line > 0 && !is_in_library(where.file) ? where : SourceLine{};
 }
 
 // For each offset: its address on a line, then its frames, innermost first.
@@ -105,9 +107,17 @@ void SourceLines::look_up(const std::vector<CodeAddress>& places) {
         answer = &known_[{module, offsets[next++]}];
       } else if (answer != nullptr && answer->line == 0) {
         *answer = parse_frame(line);
+        if (is_in_library(line)) with_library_frame_.insert({module, offsets[next - 1]});
       }
     }
   }
+}
+
+bool SourceLines::is_library_function(const void* function) {
+  if (function == nullptr) return false;
+  const CodeAddress place = reinterpret_cast<CodeAddress>(function) + 1;  // a place is one past its instruction
+  look_up({place});
+  return known_[key_of(place)].line == 0 && with_library_frame_.contains(key_of(place));
 }
 
 SourceLine SourceLines::find(CodeAddress place) {

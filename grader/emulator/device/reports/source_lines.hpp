@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <map>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -32,6 +33,9 @@ class SourceLines {
   /// An empty line if it cannot be told.
   SourceLine find(CodeAddress place);
 
+  /// Whether a library defines the function. False if that cannot be told.
+  bool is_library_function(const void* function);
+
   /// Notes who called the function that holds the place, if that is on the present stack. The first callers are kept
   /// unless `afresh`.
   void note_callers(CodeAddress place, bool afresh = false);
@@ -47,6 +51,7 @@ class SourceLines {
   void look_up(const std::vector<CodeAddress>& places);
 
   std::map<Key, SourceLine> known_;
+  std::set<Key> with_library_frame_;
   std::map<CodeAddress, Key> keys_;
   std::map<CodeAddress, std::vector<CodeAddress>> callers_;
 };
