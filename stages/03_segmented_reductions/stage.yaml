@@ -129,10 +129,17 @@ exercises:
           per: problem_bytes
           at_most: 4  # a thread that counts the flags before it in its block makes it 30
           otherwise: Threads count the same flags over and over. Let a prefix sum share that work.
-        - count: shared_load_bytes
+        - count: library_store_bytes
+          per: problem_bytes
+          beyond: one_block  # for which a fixed grid has as many totals
+          at_most: 0.05  # a scan of all the flags makes it 0.25, and one of a total for every 32 points 0.008
+          otherwise: A library scans or selects over all the points, which is the work of this exercise. Write the prefix sum
+            within a block yourself, and give context.exclusive_scan, Thrust or CUB only the blocks' totals.
+        - count: exchanged_bytes
           per: problem_bytes
           at_least: 0.002
-          otherwise: Write the prefix sum within a block yourself, through shared memory. context.exclusive_scan is for the blocks' totals.
+          otherwise: Write the prefix sum within a block yourself, in a kernel of your own, and pass the warps' totals through
+            shared memory. A library's scan is for the blocks' totals.
     hints:
       - __shfl_up_sync(0xffffffff, value, d) gives the value of the lane d before. Add it for d = 1, 2, 4, 8 and 16, but only if lane >= d.
       - Lane 31 then has its warp's total. Put those in shared memory, and after a barrier add the totals of the warps before yours.
