@@ -127,6 +127,7 @@ exercises:
       rules:
         - count: global_load_bytes
           per: problem_bytes
+          beyond: one_block  # for which the idle blocks of a fixed grid read as much
           at_most: 4  # a thread that counts the flags before it in its block makes it 30
           otherwise: Threads count the same flags over and over. Let a prefix sum share that work.
         - count: library_store_bytes

@@ -45,3 +45,6 @@
   edits:
     - {replace: "kThreads = 256", with: "kThreads = 32"}
     - {replace: "if (lane == kWarpSize - 1) by_warp[warp] = value;", with: ""}
+- name: totals_of_a_fixed_grid  # the lent scan takes as many totals, however few the points
+  edits:
+    - {replace: "points.count / kThreads + 1;", with: "max(points.count / kThreads + 1, 1024);"}
