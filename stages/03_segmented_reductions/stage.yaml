@@ -163,6 +163,9 @@ exercises:
         - count: shared_load_bytes
           at_least: 1
           otherwise: Give each block a copy of the counts in shared memory.
+        - count: exchanged_bytes
+          at_least: 1
+          otherwise: Only a library's kernel counts in shared memory. Give each block its copy in a kernel of your own.
         - count: global_load_bytes.points.x
           per: problem_bytes
           at_most: 1  # reading each point once makes it 0.33

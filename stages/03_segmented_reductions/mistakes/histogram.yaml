@@ -14,3 +14,21 @@
   edits:
     - replace: if (voxel >= 0) atomicAdd(&own[voxel], 1);
       with: if (voxel >= 0 && i < 32) atomicAdd(&own[voxel], 1); else if (voxel >= 0) atomicAdd(&counts[voxel], 1);
+- name: lazy_library_counts
+  verdict: technique_not_used
+  says: a kernel of your own
+  from: solution/histogram_global.cu
+  edits:
+    - {replace: "#include <apod/histogram.hpp>", with: "#include <cub/cub.cuh>\n#include <apod/histogram.hpp>"}
+    - {replace: "if (voxel >= 0) atomicAdd(&counts[voxel], 1);", with: "counts[i] = voxel;"}
+    - {replace: "count_points<<<", with: "if (points.count == 0) return; int* voxels = context.scratch<int>(points.count); count_points<<<"}
+    - replace: (points, grid, counts);
+      with: |
+        (points, grid, voxels);
+        size_t bytes = 0;
+        const auto count_with = [&](char* storage) {
+          cub::DeviceHistogram::HistogramEven(storage, bytes, voxels, counts, grid.count() + 1, 0, grid.count(),
+                                              points.count, context.stream());
+        };
+        count_with(nullptr);
+        count_with(context.scratch<char>(bytes));
