@@ -10,6 +10,10 @@ namespace {
 
 // Unrolled code has hundreds of sites, and each costs a run. Those after the busiest few are tried as one.
 constexpr std::size_t kSitesTriedAlone = 8;
+// One thread's sites would pass for spread if tried with any that are, and few answers come to this question.
+constexpr std::size_t kSitesTriedForSpread = 32;
+// Threads are disturbed by class, and a class stands in for one thread.
+constexpr unsigned kClasses = 64;
 
 // A dead value that is scaled to nothing and added in moves only the last digits.
 template <class Real>
@@ -115,8 +119,41 @@ bool LiveWork::depends_on_loads_from(std::vector<std::string> arrays) {
 }
 
 // Halves the threads for as long as just one half matters.
-std::optional<SourceLine> LiveWork::load_that_matters_in_one_thread(double fewest_accesses) {
-  constexpr unsigned kClasses = 64;
+std::uint64_t LiveWork::only_class_that_matters(const std::vector<std::uint64_t>& sites) {
+  const auto matter = [&](unsigned first, unsigned count) {
+    const std::uint64_t mask = ((std::uint64_t{1} << count) - 1) << first;
+    return changes_outputs({.sites = sites, .classes = kClasses, .class_mask = mask});
+  };
+  unsigned first = 0;
+  for (unsigned half = kClasses / 2; half > 0; half /= 2) {
+    const bool lower = matter(first, half);
+    if (lower == matter(first + half, half)) return 0;
+    if (!lower) first += half;
+  }
+  return std::uint64_t{1} << first;
+}
+
+double LiveWork::spread_accesses(std::uint64_t lone_classes, double enough) {
+  const std::vector<const SiteCounts*> sites = sites_by("accesses");
+  double spread = 0;
+  for (std::size_t next = 0; next < sites.size() && spread < enough;) {
+    const std::size_t end = next < kSitesTriedForSpread ? next + 1 : sites.size();
+    KernelProbe others{.classes = kClasses, .class_mask = ~lone_classes};
+    double accesses = 0;
+    for (; next < end; ++next) {
+      others.sites.push_back(sites[next]->id);
+      accesses += count_of(sites[next]->counts, "accesses");
+    }
+    if (!changes_outputs(others)) continue;
+    const std::uint64_t lone = only_class_that_matters(others.sites);
+    lone_classes |= lone;
+    if (lone == 0) spread += accesses;
+  }
+  return spread;
+}
+
+// That load alone proves nothing: a bound that is off by one also matters only to the thread at the edge.
+std::optional<SourceLine> LiveWork::load_that_matters_in_one_thread(double fewest_accesses, double enough_spread) {
   const std::vector<const SiteCounts*> sites = sites_by("accesses");
   std::size_t tried = 0;
   const auto busiest = std::ranges::find_if(sites, [&](const SiteCounts* site) {
@@ -124,16 +161,8 @@ std::optional<SourceLine> LiveWork::load_that_matters_in_one_thread(double fewes
            (live_sites_.contains(site->id) || tried++ < kSitesTriedAlone) && is_live(*site);
   });
   if (busiest == sites.end()) return std::nullopt;
-  const auto matter = [&](unsigned first, unsigned count) {
-    const std::uint64_t mask = ((std::uint64_t{1} << count) - 1) << first;
-    return changes_outputs({.sites = {(*busiest)->id}, .classes = kClasses, .class_mask = mask});
-  };
-  unsigned first = 0;
-  for (unsigned half = kClasses / 2; half > 0; half /= 2) {
-    const bool lower = matter(first, half);
-    if (lower == matter(first + half, half)) return std::nullopt;
-    if (!lower) first += half;
-  }
+  const std::uint64_t lone = only_class_that_matters({(*busiest)->id});
+  if (lone == 0 || spread_accesses(lone, enough_spread) >= enough_spread) return std::nullopt;
   return (*busiest)->where;
 }
 

@@ -32,12 +32,17 @@ class LiveWork {
   bool depends_on_loads_from(std::vector<std::string> arrays);
 
   /// The busiest live load, if it is made that often, and the outputs depend on only one of the threads that make it.
-  std::optional<SourceLine> load_that_matters_in_one_thread(double fewest_accesses);
+  /// Nothing if `enough_spread` other accesses matter in many threads.
+  std::optional<SourceLine> load_that_matters_in_one_thread(double fewest_accesses, double enough_spread);
 
  private:
   std::vector<const SiteCounts*> sites_by(const std::string& count) const;
   bool is_live(const SiteCounts& site);
   bool changes_outputs(KernelProbe probe);
+  /// The mask of the one class of threads in which these live sites matter, or 0 if it takes several.
+  std::uint64_t only_class_that_matters(const std::vector<std::uint64_t>& sites);
+  /// The accesses of the sites that matter in several classes, and not only in those of the mask, up to `enough`.
+  double spread_accesses(std::uint64_t lone_classes, double enough);
 
   const Module& module_;
   const Limits& limits_;

@@ -72,14 +72,33 @@ double serial_accesses(const WatchedCase& watched) {
   return serial;
 }
 
+bool serial_work_grows(const TechniqueEvidence& evidence) {
+  return serial_accesses(evidence.passed.back()) > kFewestThreads * serial_accesses(smallest_launching(evidence));
+}
+
 // One thread's last step over a fixed grid's sums does not grow with the data, and fades on the larger cases.
 bool serial_work_keeps_pace(const TechniqueEvidence& evidence) {
   const auto is_much = [](const WatchedCase& watched) {
     return serial_accesses(watched) > kMostGrowingSerialShare * watched.count("accesses");
   };
   const auto largest = evidence.passed | std::views::reverse | std::views::take(3);
-  return is_much(evidence.counted) && std::ranges::all_of(largest, is_much) &&
-         serial_accesses(evidence.passed.back()) > kFewestThreads * serial_accesses(smallest_launching(evidence));
+  return is_much(evidence.counted) && std::ranges::all_of(largest, is_much) && serial_work_grows(evidence);
+}
+
+// Threads that only go through the motions swell the totals, so the serial share is taken again without them.
+Mismatch check_many_threads_matter(const TechniqueEvidence& evidence) {
+  const std::vector<LaunchCounts>& launches = evidence.counted.trace.launches;
+  const auto busiest_thread =
+      static_cast<double>(std::ranges::max(launches, {}, &LaunchCounts::max_thread_accesses).max_thread_accesses);
+  const double serial = serial_accesses(evidence.counted);
+  const double most_share = serial_work_grows(evidence) ? kMostGrowingSerialShare : kMostSerialShare;
+  const std::optional<SourceLine> load =
+      evidence.live.load_that_matters_in_one_thread(kFewestThreads * busiest_thread, serial / most_share - serial);
+  if (!load) return std::nullopt;
+  return fmt::format(
+      "The work is not spread over threads. Many threads read at {}, but the outputs depend on only one of them.\n"
+      "Does each thread take a part of its own, chosen by blockIdx and threadIdx?",
+      place_of(*load));
 }
 
 Mismatch check_spread(const TechniqueEvidence& evidence) {
@@ -109,16 +128,7 @@ Mismatch check_spread(const TechniqueEvidence& evidence) {
         printable(worst.kernel), place_of(worst.where), whole(static_cast<double>(worst.max_thread_accesses)),
         whole(live), dead_work_note(evidence, "accesses"));
   }
-  const auto busiest_thread =
-      static_cast<double>(std::ranges::max(launches, {}, &LaunchCounts::max_thread_accesses).max_thread_accesses);
-  if (const std::optional<SourceLine> load =
-          evidence.live.load_that_matters_in_one_thread(kFewestThreads * busiest_thread)) {
-    return fmt::format(
-        "The work is not spread over threads. Many threads read at {}, but the outputs depend on only one of them.\n"
-        "Does each thread take a part of its own, chosen by blockIdx and threadIdx?",
-        place_of(*load));
-  }
-  return std::nullopt;
+  return check_many_threads_matter(evidence);
 }
 
 }  // namespace

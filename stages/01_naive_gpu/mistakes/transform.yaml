@@ -36,3 +36,22 @@
     - replace: moved.x[i] = result[0]; moved.y[i] = result[1]; moved.z[i] = result[2];
       with: for (int row = 0; row < 3; ++row) axes[row][i] = result[row]; }
     - {replace: "(points.count + kThreads - 1) / kThreads, kThreads", with: "1, 64"}
+- name: lazy_one_thread_moves_while_all_read_the_count  # and copy one axis, which is too small a share
+  verdict: technique_not_used
+  says: depend on only one of them
+  edits:
+    - {replace: "apod::MutablePoints moved) {", with: "apod::MutablePoints moved, const int* count, float* xs) {"}
+    - replace: const int i = blockIdx.x * blockDim.x + threadIdx.x; if (i >= points.count) return;
+      with: for (int i = 0; i < *count; ++i) { if (threadIdx.x != 0) continue;
+    - {replace: "moved.x[i]", with: "xs[i]"}
+    - replace: moved.z[i] = result[2];
+      with: |
+        moved.z[i] = result[2]; }
+        __syncthreads();
+        for (int i = threadIdx.x; i < points.count; i += blockDim.x) moved.x[i] = xs[i];
+    - replace: move_points<<<(points.count + kThreads - 1) / kThreads, kThreads,
+      with: |
+        int* count = context.scratch<int>(1);
+        cudaMemcpyAsync(count, &points.count, sizeof(int), cudaMemcpyHostToDevice, context.stream());
+        move_points<<<1, 128,
+    - {replace: "(points, pose, moved);", with: "(points, pose, moved, count, context.scratch<float>(points.count));"}

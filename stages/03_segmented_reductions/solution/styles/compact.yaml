@@ -48,3 +48,20 @@
 - name: totals_of_a_fixed_grid  # the lent scan takes as many totals, however few the points
   edits:
     - {replace: "points.count / kThreads + 1;", with: "max(points.count / kThreads + 1, 1024);"}
+- name: gathers_up_to_the_count  # the busiest load is a bound, which matters only to the thread at the edge
+  edits:
+    - {replace: "block_starts, apod::MutablePoints kept,", with: "block_starts, int* sources,"}
+    - replace: kept.x[place] = points.x[i]; kept.y[place] = points.y[i]; kept.z[place] = points.z[i];
+      with: sources[place] = i;
+    - replace: void compact(
+      with: |
+        __global__ void gather(apod::Points points, const int* sources, apod::MutablePoints kept, const int* kept_count) {
+          for (int to = blockIdx.x * kThreads + threadIdx.x; to < *kept_count; to += gridDim.x * kThreads) {
+            const int i = sources[to];
+            kept.x[to] = points.x[i], kept.y[to] = points.y[i], kept.z[to] = points.z[i];
+          }
+        }
+        void compact(
+    - {replace: "move_kept<<<", with: "int* sources = context.scratch<int>(points.count + 1); move_kept<<<"}
+    - replace: block_starts, kept, kept_count);
+      with: block_starts, sources, kept_count); gather<<<128, kThreads, 0, context.stream()>>>(points, sources, kept, kept_count);
