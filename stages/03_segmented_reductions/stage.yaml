@@ -24,9 +24,9 @@ exercises:
           per: global_load_bytes
           at_most: 0.14
           otherwise: The reads do not coalesce. Neighbouring lanes should read neighbouring points.
-        - count: shuffles
+        - count: own_shuffles
           at_least: 1
-          otherwise: Add up the lanes' sums with shuffles.
+          otherwise: Add up the lanes' sums with shuffles, in a kernel of your own.
         - &no_global_atomics
           count: global_float_atomics
           at_most: 0

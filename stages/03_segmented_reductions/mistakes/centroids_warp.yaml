@@ -35,3 +35,19 @@
   edits: []
 - {name: lazy_every_lane_sums_all, verdict: technique_not_used, from: mistakes/centroids_warp_lazy_every_lane_sums_all.cu}
 - {name: lazy_shuffles_zeros, verdict: technique_not_used, from: mistakes/centroids_warp_lazy_shuffles_zeros.cu}
+- name: lazy_library_reduces  # its warps read as much as if each had an object, since they search the offsets too
+  verdict: technique_not_used
+  says: a kernel of your own
+  from: solution/styles/centroids_balanced_library.cu
+  edits:
+    - {replace: "#include \"point_sum.cuh\"", with: "#include \"stages/03_segmented_reductions/solution/styles/point_sum.cuh\""}
+    - replace: __global__ void divide
+      with: |
+        struct Owner {
+          __host__ __device__ int operator()(int i) const { int k = 0; while (ends[k] <= i) ++k; return k; }
+          const int* ends;
+        };
+        __global__ void divide
+    - {replace: "int* labels = context.scratch<int>(points.count);", with: ""}
+    - replace: thrust::upper_bound(policy, ends, ends + objects.count, numbers, numbers + points.count, labels);
+      with: const auto labels = thrust::make_transform_iterator(numbers, Owner{ends});

@@ -36,13 +36,17 @@ void publish_cooperation(Grid& grid, Report& report) {
   const BytesByPlace warp_calls = warp_calls_in(grid);
   // Shuffles and votes span a block only if it is one warp.
   if (grid.block_threads() <= kLanes) exchanges.insert(warp_calls.begin(), warp_calls.end());
-  if (exchanges.empty()) return;
+  if (exchanges.empty() && warp_calls.empty()) return;
 
   if (!report.lines().is_library_function(grid.kernel().address)) {
     for (const auto& [place, bytes] : exchanges) report.count_share(place, "exchanged_bytes", bytes);
+    for (const auto& [event, calls] : grid.counter().events) {
+      if (std::string_view(event.second) == "shuffles") report.count_share(event.first, "own_shuffles", calls);
+    }
     return;
   }
-  if (warp_calls.empty()) return;  // shared memory alone may only stage the elements of a transform
+  // Shared memory alone may only stage the elements of a transform.
+  if (exchanges.empty() || warp_calls.empty()) return;
   for (const Site& site : grid.sites().all()) {
     if (!site.is_shared && is_store(site.access)) report.count_share(site.place, "library_store_bytes", bytes_of(site));
   }
