@@ -18,6 +18,10 @@ exercises:
           per: problem_operations
           at_least: 0.04
           otherwise: The search hardly reads shared memory. The threads of a block should all search one tile that lies there.
+        - count: exchanged_bytes
+          per: problem_operations
+          at_least: 0.04
+          otherwise: &own_tile It is a library's kernel that reads shared memory. Fetch the tile, and use it, in a kernel of your own.
     hints:
       - Make the tile as long as the block. Then thread t loads target first + t, and the outer loop steps first by the tile's length.
       - The last tile is usually partial. Load only targets that exist, and search only min(tile, targets.count - first) entries.
@@ -39,6 +43,7 @@ exercises:
           per: problem_bytes
           at_least: 1
           otherwise: The filter's loop hardly reads shared memory. It should take its cells from the block's patch.
+        - {count: exchanged_bytes, per: problem_bytes, at_least: 1, otherwise: *own_tile}
     hints:
       - A tile of R x C outputs needs R + filter.rows - 1 rows and C + filter.columns - 1 columns of cells. Size the array for the largest filter.
       - The patch has more cells than the block has threads, so load it in two loops that step by the block's height and width.
@@ -62,6 +67,7 @@ exercises:
           per: problem_operations
           at_least: 0.1
           otherwise: The products hardly read shared memory. Take their factors from the block's tiles.
+        - {count: exchanged_bytes, per: problem_operations, at_least: 0.1, otherwise: *own_tile}
     hints:
       - Thread (y, x) of a block has the output at row top + y and column left + x. Keep its sum in a register for the whole kernel.
       - At the step that starts at `first`, that thread fetches features(row, first + x) and weights(first + y, column).

@@ -17,3 +17,29 @@
   verdict: technique_not_used
 - {name: lazy_host_beside_tiles, verdict: technique_not_used, from: mistakes/convolve_lazy_host_beside_tiles.cu}
 - {name: lazy_weights_in_shared, verdict: technique_not_used, from: mistakes/convolve_lazy_weights_in_shared.cu}
+- name: lazy_library_reads_shared_memory  # a scan copies the cells, and stage 01's kernel smooths the copy
+  verdict: technique_not_used
+  says: a kernel of your own
+  from: mistakes/convolve_lazy_weights_in_shared.cu
+  edits:
+    - replace: "#include <apod/convolve.hpp>"
+      with: "#include <cub/device/device_scan.cuh>\n#include <apod/convolve.hpp>"
+    - {replace: "smooth_cell(grids, copy, cell)", with: "smooth_cell(grids, filter, cell)"}
+    - replace: void convolve(
+      with: |
+        struct Later {
+          __host__ __device__ float operator()(float, float value) const { return value; }
+        };
+        void convolve(
+    - replace: smooth_cells<<<
+      with: |
+        if (cells == 0) return;
+        float* copied = context.scratch<float>(cells);
+        size_t bytes = 0;
+        const auto copy_with = [&](char* storage) {
+          cub::DeviceScan::InclusiveScan(storage, bytes, grids.cells, copied, Later{}, cells, context.stream());
+        };
+        copy_with(nullptr);
+        copy_with(context.scratch<char>(bytes));
+        grids.cells = copied;
+        smooth_cells<<<
