@@ -8,6 +8,7 @@
 #include "stages/library/matching/affinity.hpp"
 #include "stages/library/matching/assignment.hpp"
 #include "stages/library/matching/overall_fit.hpp"
+#include "stages/library/matching/points_by_x.hpp"
 #include "stages/library/matching/tests/fixtures.hpp"
 
 namespace apod::matching {
@@ -124,6 +125,16 @@ TEST(Match, BelievesASetThatBends) {
   const Match match = match_on_cpu(plan_for(sets));
   EXPECT_EQ(match.assignment, sets.truth);
   EXPECT_TRUE(match.convincing);
+}
+
+TEST(PointsByX, FindsASlabAndTheDensityOfALattice) {
+  PointSet lattice;
+  for (int i = 0; i < 100; ++i) lattice.push_back(0.5F * static_cast<float>(i * 3 % 10), std::floor(i / 10.0) / 2, 0);
+  const PointsByX sorted(lattice.view());
+  EXPECT_EQ(sorted.around(1.5, 0.5).size(), 30);
+  for (const auto& [point, number] : sorted.around(1.4, 0.2)) EXPECT_EQ(lattice.x[number], 1.5F);
+  EXPECT_TRUE(sorted.around(-1, 0.9).empty());
+  EXPECT_DOUBLE_EQ(sorted.density(2), 4 / 0.25);
 }
 
 TEST(OverallFit, MendsPairsThatDepthHasSwapped) {

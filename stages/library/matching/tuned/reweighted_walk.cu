@@ -1,129 +1,31 @@
 // The walk between contractions. Sinkhorn's method makes 40 passes over the table of scores that each need the last, so
 // the table stays in registers: a warp holds a few whole rows. A row's sum then takes only shuffles, and the time goes
 // to the columns' sums, which cross warps and, beyond 64 rows, blocks.
-#include <cuda/atomic>
 #include <optional>
 
+#include "stages/library/matching/tuned/columns.cuh"
 #include "stages/library/matching/tuned/grid.cuh"
 #include "stages/library/matching/tuned/matcher.hpp"
 #include "stages/library/matching/tuned/transfer.hpp"
-#include "stages/library/spatial/tuned/warp.cuh"
 
 namespace apod::tuned {
 namespace {
-
-constexpr int kWalkWarps = 16;
-constexpr int kRowsOfWarp = 4;
-constexpr int kRowsOfBlock = kWalkWarps * kRowsOfWarp;
-constexpr int kMostWalkBlocks = kMostLines / kRowsOfBlock;
 
 struct Progress {
   int rounds;
   bool ended;
 };
 
-// A block's part of a column's result. Both halves travel together, so whoever sees the turn has the value.
-struct alignas(8) Part {
-  float value;
-  unsigned turn;  // counted from 1 throughout a walk
-};
-
-constexpr int kExchangeParts = 2 * kMostWalkBlocks * kMostLines;
-constexpr int kMostTurnsOfRound = matching::kBalancings + 4;
+constexpr int kMostTurnsOfRound = matching::kBalancings + 4;  // with the total, the largest, the jump and the change
 
 struct WalkState {
   float* x;
   float* y;  // `parts` tables, of which the first is left all zeros, for a scatter to add to
   Progress* progress;
-  Part* exchange;  // [2][kMostWalkBlocks][kMostLines]
+  ColumnPart* exchange;
   int rows;
   int columns;
   int parts;
-};
-
-// A thread's part of a row, or of a value for each column: columns lane, lane + 32 and so on.
-template <int kWidth>
-struct Line {
-  float at[kWidth];
-
-  template <class Combine = Add>
-  __device__ float over_columns(Combine combine = {}) const {
-    float result = at[0];
-#pragma unroll
-    for (int i = 1; i < kWidth; ++i) result = combine(result, at[i]);
-    return over_warp(result, combine);
-  }
-};
-
-// Combines a line from each warp of the grid, column by column and in a fixed order. No value may be negative.
-template <int kWidth>
-class Columns {
- public:
-  // In shared memory.
-  struct Room {
-    float by_warp[kWalkWarps][kWidth * kWarpSize];
-    float results[kWidth * kWarpSize];
-  };
-
-  __device__ Columns(const WalkState& state, int round, Room& room)
-      : room_(&room), exchange_(state.exchange), count_(state.columns), turn_(round * kMostTurnsOfRound) {}
-
-  // Gives every warp `finish` of each column's result, and 0 beyond the last column. The whole grid must call it.
-  template <class Combine, class Finish>
-  __device__ Line<kWidth> over_rows(Line<kWidth> line, Combine combine, Finish finish) {
-    auto& [by_warp, results] = *room_;
-#pragma unroll
-    for (int i = 0; i < kWidth; ++i) by_warp[threadIdx.x / kWarpSize][i * kWarpSize + lane_number()] = line.at[i];
-    __syncthreads();  // every warp's line is written, and the last results have been read
-
-    const int column = threadIdx.x;
-    float result = 0;
-    if (column < count_) {
-#pragma unroll
-      for (const auto& parts : by_warp) result = combine(result, parts[column]);
-      if (gridDim.x > 1) result = over_blocks(result, combine);
-    }
-    if (column < kWidth * kWarpSize) results[column] = column < count_ ? finish(result) : 0;
-    __syncthreads();  // the results are written, and the lines have been read
-#pragma unroll
-    for (int i = 0; i < kWidth; ++i) line.at[i] = results[i * kWarpSize + lane_number()];
-    return line;
-  }
-
-  template <class Combine = Add>
-  __device__ float over_table(const Line<kWidth>& line, Combine combine = {}) {
-    return over_rows(line, combine, [](float result) { return result; }).over_columns(combine);
-  }
-
- private:
-  // Waiting for the parts themselves takes one trip to the L2 cache, where a barrier for the grid would add two. The
-  // halves of the exchange take turns, so that a block may write the next while a slower one still reads this.
-  template <class Combine>
-  __device__ float over_blocks(float own, Combine combine) {
-    ++turn_;
-    const auto part_of = [&](int block) {
-      return ::cuda::atomic_ref<Part, ::cuda::thread_scope_device>(
-          exchange_[(turn_ % 2 * kMostWalkBlocks + block) * kMostLines + threadIdx.x]);
-    };
-    part_of(blockIdx.x).store({own, turn_}, ::cuda::memory_order_relaxed);
-    for (;;) {
-      Part parts[kMostWalkBlocks];
-#pragma unroll
-      for (int block = 0; block < kMostWalkBlocks; ++block) {
-        parts[block] = block < gridDim.x ? part_of(block).load(::cuda::memory_order_relaxed) : Part{0, turn_};
-      }
-      float result = 0;
-      bool all_are_in = true;
-#pragma unroll
-      for (const Part part : parts) result = combine(result, part.value), all_are_in &= part.turn == turn_;
-      if (all_are_in) return result;
-    }
-  }
-
-  Room* room_;
-  Part* exchange_;
-  int count_;
-  unsigned turn_;
 };
 
 // Calls `visit(row, i, candidate)` for each of the calling thread's places in the table.
@@ -180,7 +82,7 @@ __global__ void __launch_bounds__(kWalkWarps* kWarpSize) take_step(WalkState sta
   const Progress before = *state.progress;
   if (before.ended) return;
   __shared__ typename Columns<kWidth>::Room room;
-  Columns<kWidth> columns(state, before.rounds, room);
+  Columns<kWidth> columns(state.columns, room, state.exchange, before.rounds * kMostTurnsOfRound);
   Line<kWidth> y[kRowsOfWarp] = {};
   Line<kWidth> sums{};
   Line<kWidth> tops{};
@@ -250,7 +152,7 @@ matching::Scores walk(const SampledTensor& tensor, matching::Method method, Cont
   const WalkState state{.x = context.scratch<float>(size),
                         .y = context.scratch<float>(parts * size),
                         .progress = context.scratch<Progress>(1),
-                        .exchange = context.scratch<Part>(kExchangeParts),
+                        .exchange = context.scratch<ColumnPart>(kExchangeParts),
                         .rows = tensor.rows,
                         .columns = tensor.columns,
                         .parts = parts};

@@ -14,8 +14,12 @@ namespace {
 void expect_the_same_everywhere(const Plan& plan) {
   cuda::DeviceContext context;
   const Match reference = match_on_cpu(plan);
-  EXPECT_EQ(tuned::match(plan, context, tuned::ContractionForm::kGather).assignment, reference.assignment);
-  EXPECT_EQ(tuned::match(plan, context, tuned::ContractionForm::kAtomic).assignment, reference.assignment);
+  for (const auto form : {tuned::ContractionForm::kGather, tuned::ContractionForm::kAtomic}) {
+    const Match match = tuned::match(plan, context, form);
+    EXPECT_EQ(match.assignment, reference.assignment);
+    EXPECT_NEAR(match.distortion, reference.distortion, 1e-6);
+    EXPECT_EQ(match.convincing, reference.convincing);
+  }
 }
 
 TEST(GpuContract, BothFormsAreRightAndTheGatherRepeatsItsBits) {
