@@ -50,16 +50,17 @@ class TileScale {
     return {opaque(word.x), opaque(word.y), opaque(word.z), opaque(word.w)};  // or it would keep the floats
   }
 
-  /// Whether it was large enough for all that the loaders have rounded. If not, it now is, and they must start again.
-  __device__ __forceinline__ bool confirm(unsigned* reaches) {
-    const unsigned of_warp = reach_of_warp(largest_);
-    if (lane_number() == 0) reaches[threadIdx.x / kWarpSize % kLoaderWarps] = of_warp;
+  /// Whether it was large enough for all that the loaders have rounded. They must all ask.
+  __device__ __forceinline__ bool has_held() const {
+    return !Loaders::any(!scale_.holds(dgcnn::magnitude_bits(largest_)));
+  }
+
+  /// Makes it so, after which they must start again.
+  __device__ __forceinline__ void widen(unsigned* reaches) {
+    const unsigned thread = opaque(threadIdx.x);
+    reaches[thread / kWarpSize % kLoaderWarps] = reach_of_warp(largest_);
     Loaders::wait();  // every warp's reach is in
-    const unsigned reach = __reduce_max_sync(kAllLanes, reaches[lane_number() % kLoaderWarps]);
-    Loaders::wait();  // the reaches have been read
-    if (scale_.holds(reach)) return true;
-    scale_ = Scale::fitting(reach);
-    return false;
+    scale_ = Scale::fitting(__reduce_max_sync(kAllLanes, reaches[thread % kLoaderWarps]));
   }
 
  private:
@@ -67,12 +68,12 @@ class TileScale {
   float largest_ = 0;
 };
 
-/// Stores each row as it comes. The multipliers start on the first piece before its scale is confirmed. The barrier
+/// Stores each row as it comes. The multipliers start on the first piece before its scale is known to hold. The barrier
 /// needs every thread, so the loaders pass it while loads are under way, at about the time that the multipliers do.
 __device__ __forceinline__ void load_first_tile(const Job& job, Shared& shared, GridBarrier<>& weights_are_rounded) {
   constexpr int kAtOnce = 4;
   constexpr int kBatches = kRowsOfLoader / kAtOnce;  // of each piece
-  const unsigned first_row = warp_number() % kLoaderWarps * kRowsOfLoader;
+  const int first_row = warp_number() % kLoaderWarps * kRowsOfLoader;
   const TilePoints points(job, blockIdx.x);
   const float4 sample = points.sample();
   TileScale scale;
@@ -89,11 +90,12 @@ __device__ __forceinline__ void load_first_tile(const Job& job, Shared& shared, 
       if (is_guessing && batch == 0) scale.guess_from(sample);
       if (is_guessing && batch == 1) weights_are_rounded.arrive();
       if (is_guessing && batch == kBatches) weights_are_rounded.wait();
-      const RoundedRows<kTilePoints> rows(shared.tile, first_row);
+      const RoundedRows<kTilePoints> rows(shared.tile, opaque(first_row));
 #pragma unroll
       for (int i = 0; i < kAtOnce; ++i) rows.store(piece, row + i, scale.round(floats[i]));
     }
-    if (scale.confirm(shared.reaches)) break;
+    if (scale.has_held()) break;
+    scale.widen(shared.reaches);
   }
   if (first_row + lane_number() == 0) shared.tile_units[0] = scale.unit(), shared.first_guess_failed = !is_guessing;
   publish_stores();
@@ -104,13 +106,15 @@ __device__ __forceinline__ void load_first_tile(const Job& job, Shared& shared, 
 /// They spread their loads over the time that the present tile takes, since the weights would queue behind a burst.
 __device__ __forceinline__ void load_later_tiles(const Job& job, Shared& shared) {
   constexpr int kPauseForEachBand = 36;  // nanoseconds before each row, which may come out twice as long
-  const unsigned first_row = warp_number() % kLoaderWarps * kRowsOfLoader;
+  const int first_row = warp_number() % kLoaderWarps * kRowsOfLoader;
   for (int tile = blockIdx.x + gridDim.x, round = 1; tile < job.tiles; tile += gridDim.x, ++round) {
     const TilePoints points(job, tile);
     TileScale scale;
     scale.guess_from(points.sample());
     uint4 words[kRowsOfLoader][kPieces];
+    bool must_widen = false;  // tested at the bottom, or nvcc would copy the loop and spill its words
     do {
+      if (must_widen) scale.widen(shared.reaches);
       const int from = opaque(first_row);
 #pragma unroll
       for (int row = 0; row < kRowsOfLoader; ++row) {
@@ -119,12 +123,13 @@ __device__ __forceinline__ void load_later_tiles(const Job& job, Shared& shared)
 #pragma unroll
         for (int piece = 0; piece < kPieces; ++piece) words[row][piece] = scale.round(floats[piece]);
       }
-    } while (!scale.confirm(shared.reaches));
+      must_widen = !scale.has_held();
+    } while (must_widen);
 #pragma unroll
     for (int piece = 0; piece < kPieces; ++piece) {
       PieceIsSpent::wait(piece);
       if (piece == 0 && first_row + lane_number() == 0) shared.tile_units[round % 2] = scale.unit();
-      const RoundedRows<kTilePoints> rows(shared.tile, first_row);
+      const RoundedRows<kTilePoints> rows(shared.tile, opaque(first_row));
 #pragma unroll
       for (int row = 0; row < kRowsOfLoader; ++row) rows.store(piece, row, words[row][piece]);
       publish_stores();

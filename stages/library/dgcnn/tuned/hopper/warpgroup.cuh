@@ -109,6 +109,15 @@ struct Barrier {
   __device__ static void wait(int which = 0) {
     asm volatile("bar.sync %0, %1;" ::"r"(kName + which), "n"(kThreads) : "memory");
   }
+  /// Waits, and says whether it holds for any of the threads.
+  __device__ static bool any(bool holds) {
+    int result = holds ? 1 : 0;
+    asm volatile("{ .reg .pred p; setp.ne.b32 p, %0, 0; bar.red.or.pred p, %1, %2, p; selp.b32 %0, 1, 0, p; }"
+                 : "+r"(result)
+                 : "n"(kName), "n"(kThreads)
+                 : "memory");
+    return result != 0;
+  }
 };
 
 /// Warpgroups with different jobs trade registers.
