@@ -52,7 +52,6 @@ constexpr Search with_nanoflann = nullptr;
 #endif
 
 void build_and_search(benchmark::State& state, Search search, tree_judge::Scene scene) {
-  if (search == nullptr) return state.SkipWithError("nanoflann.hpp was not found when this was built");
   constexpr int kCount = 1'000'000;
   constexpr double kCheckBudget = 1e8;
   Random random(1);
@@ -67,6 +66,10 @@ void build_and_search(benchmark::State& state, Search search, tree_judge::Scene 
 }
 
 bool add(const char* name, Search search, tree_judge::Scene scene) {
+  if (search == nullptr) {  // an error would fail the whole run, on a host that has no use for this peer
+    benchmark::AddCustomContext(name, "skipped, since nanoflann.hpp was not found when this was built");
+    return true;
+  }
   benchmark::RegisterBenchmark(name, build_and_search, search, scene)
       ->Iterations(1)
       ->UseRealTime()
