@@ -138,9 +138,10 @@ void queue_step(WalkState state, matching::Method method, Context& context) {
   constexpr int kNarrow = 2;
   const auto kernel = state.columns <= kNarrow * kWarpSize ? take_step<kNarrow> : take_step<kMostLines / kWarpSize>;
   void* arguments[] = {&state, &method};
-  cuda::check(cudaLaunchCooperativeKernel(kernel, (state.rows + kRowsOfBlock - 1) / kRowsOfBlock,
-                                          kWalkWarps * kWarpSize, arguments, 0, context.stream()),
-              "launching a step of the walk");
+  cuda::check(
+      cudaLaunchCooperativeKernel(reinterpret_cast<const void*>(kernel), (state.rows + kRowsOfBlock - 1) / kRowsOfBlock,
+                                  kWalkWarps * kWarpSize, arguments, 0, context.stream()),
+      "launching a step of the walk");
 }
 
 }  // namespace
