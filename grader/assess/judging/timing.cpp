@@ -117,9 +117,12 @@ Timing time_exercise(const Exercise& exercise, const Sources& sources, const Jud
   Series series(exercise, judging.seed);
   const Module module = module_of(exercise, sources, judging);
   std::unique_lock turn(quiet_clock, std::defer_lock);
-  if (pace != Pace::kBrisk) turn.lock();
   std::optional<GpuSlot> slot;
-  if (pace == Pace::kBrisk && !exercise.on_host) slot.emplace();
+  if (pace != Pace::kBrisk) {
+    turn.lock();
+  } else if (!exercise.on_host) {
+    slot.emplace();
+  }
   Session session(module, judging.limits);
   return series.time(session, pace);
 }

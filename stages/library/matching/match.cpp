@@ -16,6 +16,7 @@ constexpr double kTypicalPair = 1.0 / 3;
 constexpr double kOutlierFactor = 4;
 constexpr double kHarmless = 0.03;  // a distortion that makes no outlier, however well the other pairs fit
 constexpr int kFewestPairs = 3;
+static_assert(kMostPoints <= 256, "a Distortion names each row in a byte");
 
 std::ptrdiff_t rank_of(double share, std::ptrdiff_t count) {
   return static_cast<std::ptrdiff_t>(share * static_cast<double>(count - 1));

@@ -1,5 +1,4 @@
-// A whole match. The host keeps the steps that work on a few hundred points, and the card does all that visits each
-// sample.
+// A whole match. The conclusion runs on the host, which asks the card for the samples' distortions.
 #include "stages/library/matching/tuned/grid.cuh"
 #include "stages/library/matching/tuned/matcher.hpp"
 #include "stages/library/matching/tuned/transfer.hpp"

@@ -46,7 +46,7 @@ struct FloatPiece {
   __device__ __forceinline__ uint4 rounded(float factor) const { return dgcnn::to_word(values, factor); }
 
   /// The largest magnitude among this lane's values and `other`. NaN is passed over, and reaches the sums by itself.
-  __device__ __forceinline__ float largest(float other = 0) const {
+  __device__ __forceinline__ float largest(float other) const {
 #pragma unroll
     for (const float value : values) other = fmaxf(other, fabsf(value));
     return other;
